@@ -1,0 +1,1 @@
+bin_rankprof_SOURCES += tools/rankprof/main.c

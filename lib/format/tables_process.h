@@ -1,0 +1,59 @@
+/* Tables 1 to 9: the process as a whole. */
+#ifndef RANKPROF_FORMAT_TABLES_PROCESS_H
+#define RANKPROF_FORMAT_TABLES_PROCESS_H
+
+enum process_state {
+    PROCESS_RUNNING, /* a periodic snapshot: the process may since have been killed */
+    PROCESS_FINISHED,
+    PROCESS_INTERRUPTED,
+};
+
+/* clang-format off */
+
+/* Exactly one row. Moments are ticks since the recorder started, unknown until reached. A program
+ * without MPI is rank 0 of 1, with init_began and init_ended at 0. */
+#define PROCESS_COLUMNS(C)                                                                  \
+    C(launch, FIELD, TEXT)             /* shared by one mpirun and all that it spawns */    \
+    C(world, FIELD, NUMBER)            /* 0 if launched, else the token of the spawn */     \
+    C(rank, FIELD, NUMBER)                                                                  \
+    C(size, FIELD, NUMBER)                                                                  \
+    C(state, FIELD, NUMBER)            /* enum process_state */                             \
+    C(ending, FIELD, TEXT)             /* why interrupted: "SIGSEGV", "MPI_Abort(3)" */     \
+    C(ending_frame, FIELD, FRAME)      /* where it crashed or aborted */                    \
+    C(ticks_per_second, FIELD, NUMBER)                                                      \
+    C(started_at, FIELD, NUMBER)       /* nanoseconds since 1970, at tick 0 */              \
+    C(init_began, FIELD, TICKS)                                                             \
+    C(init_ended, FIELD, TICKS)                                                             \
+    C(finalize_began, FIELD, TICKS)                                                         \
+    C(finalize_ended, FIELD, TICKS)                                                         \
+    C(saved, FIELD, TICKS)             /* the moment of this snapshot */                    \
+    C(next_save, FIELD, TICKS)         /* when a running process saves again */             \
+    C(paused, FIELD, TICKS)            /* total time with recording paused */               \
+    C(concurrent_calls, FIELD, NUMBER) /* 1 under MPI_THREAD_MULTIPLE */                    \
+    C(host, FIELD, TEXT)                                                                    \
+    C(pid, FIELD, NUMBER)                                                                   \
+    C(cpus, FIELD, TEXT)               /* affinity, such as "0-3,8" */                      \
+    C(program, FIELD, TEXT)                                                                 \
+    C(command, FIELD, TEXT)                                                                 \
+    C(label, FIELD, TEXT)                                                                   \
+    C(batch_job, FIELD, TEXT)                                                               \
+    C(peak_memory, FIELD, NUMBER)      /* bytes */                                          \
+    C(user_time, FIELD, NUMBER)        /* nanoseconds */                                    \
+    C(system_time, FIELD, NUMBER)      /* nanoseconds */                                    \
+    C(voluntary_switches, FIELD, NUMBER)                                                    \
+    C(forced_switches, FIELD, NUMBER)
+
+/* Kinds: "system", "mpi", "environment", "batch", "option", and "note" for a feature that is off
+ * or limited, with the reason as the value. */
+#define ATTRIBUTES_COLUMNS(C) \
+    C(kind, KEY, TEXT)        \
+    C(name, KEY, TEXT)        \
+    C(value, KEY, TEXT)
+
+#define PROCESS_TABLES(T)               \
+    T(1, process, PROCESS_COLUMNS)      \
+    T(2, attributes, ATTRIBUTES_COLUMNS)
+
+/* clang-format on */
+
+#endif

@@ -1,0 +1,23 @@
+/* Memory for records: zeroed, never moved, never freed, and capped.
+ *
+ * All functions are lock-free and async-signal-safe. */
+#ifndef RANKPROF_RECORD_ARENA_H
+#define RANKPROF_RECORD_ARENA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Reserves address space for `limit` bytes. Pages take memory only once they are used. */
+bool arena_start(size_t limit);
+
+/* Returns memory aligned to a cache line, or NULL once the cap is reached. */
+void *arena_allocate(size_t size);
+
+/* Whether an allocation has been refused. */
+bool arena_was_exhausted(void);
+
+/* Zeroed pages outside the cap, for tables that have a limit of their own; NULL on failure. */
+void *pages_allocate(size_t size);
+void pages_free(void *pages, size_t size);
+
+#endif

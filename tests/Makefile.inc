@@ -1,0 +1,37 @@
+# Tests and benchmarks use an installed copy, as users do.
+STAGE = $(abs_builddir)/stage
+TEST_SETTINGS = \
+	export RANKPROF_TEST_PREFIX='$(STAGE)' RANKPROF_TEST_BUILD='$(abs_builddir)' \
+	RANKPROF_TEST_MPI='$(MPI_NAME)' CC='$(CC)' MPICC='$(MPICC)' MPICXX='$(MPICXX)' \
+	MPIFC='$(MPIFC)' MPIEXEC='$(MPIEXEC)' PYTHONPATH='$(abs_srcdir)/tests/integration' \
+	PYTHONDONTWRITEBYTECODE=1 CMOCKA_MESSAGE_OUTPUT=TAP;
+PYTEST = $(PYTHON) -m pytest -p no:cacheprovider
+
+TESTS = $(MPI_TESTS) $(OTHER_TESTS)
+TEST_EXTENSIONS = .py
+AM_TESTS_ENVIRONMENT = $(TEST_SETTINGS)
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+PY_LOG_DRIVER = $(LOG_DRIVER)
+PY_LOG_COMPILER = $(PYTEST) -qq --tap
+check_DATA = stage
+
+stage: all
+	$(AM_V_GEN)$(MAKE) -s install prefix='$(STAGE)' DESTDIR= LIBTOOLFLAGS=--silent >stage.log 2>&1 \
+	    || { cat stage.log; exit 1; }
+
+check-mpi:
+	$(MAKE) check TESTS='$(MPI_TESTS)'
+
+# For example: make pytest T='tests/integration/test_fortran.py -k f08'
+pytest: stage
+	@$(TEST_SETTINGS) cd $(srcdir) && $(PYTEST) $(T)
+
+# One at a time, so that they do not disturb each other.
+bench: stage
+	@for benchmark in $(BENCHMARKS); do $(MAKE) -s $$benchmark || exit; done
+
+clean-local:
+	rm -rf '$(STAGE)' stage.log
+
+EXTRA_DIST += tests/bench tests/data tests/integration
+.PHONY: stage check-mpi pytest bench $(BENCHMARKS)

@@ -1,0 +1,108 @@
+"""Builds programs, launches them under the staged rankprof, and reads its views."""
+import atexit
+import functools
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).resolve().parents[2]
+PROGRAMS = SOURCE / "tests" / "integration" / "programs"
+BUILD = Path(os.environ["RANKPROF_TEST_BUILD"])
+PREFIX = Path(os.environ["RANKPROF_TEST_PREFIX"])
+RANKPROF = PREFIX / "bin" / "rankprof"
+LIBRARY = PREFIX / "lib" / "librankprof.so"
+MPI = os.environ["RANKPROF_TEST_MPI"]
+OPEN_MPI = MPI.startswith("Open MPI")
+MPIEXEC = os.environ["MPIEXEC"]
+COMPILERS = {".c": "MPICC", ".cpp": "MPICXX", ".f90": "MPIFC", ".F90": "MPIFC"}
+
+# Lets Open MPI 4 and 5 run more ranks than there are cores, also as root.
+os.environ.update(
+    OMPI_ALLOW_RUN_AS_ROOT="1",
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+    OMPI_MCA_rmaps_base_oversubscribe="1",
+    OMPI_MCA_hwloc_base_binding_policy="none",
+    OMPI_MCA_pml="ob1",
+    PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",
+    PRTE_MCA_hwloc_default_binding_policy="none",
+)
+
+
+def run(*command, status=0, env=None, timeout=180, cwd=None):
+    """Runs a command and checks its exit status, unless that is None. `env` adds variables."""
+    with subprocess.Popen(
+        [str(word) for word in command], env={**os.environ, **(env or {})}, cwd=cwd,
+        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+        text=True, errors="replace", start_new_session=True,
+    ) as process:
+        try:
+            output, errors = process.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGTERM)
+            raise
+    assert status is None or process.returncode == status, f"{command}\n{output}\n{errors}"
+    return subprocess.CompletedProcess(command, process.returncode, output, errors)
+
+
+def rankprof(*arguments, **options):
+    return run(RANKPROF, *arguments, **options)
+
+
+def mpirun(ranks, *command, **options):
+    return run(MPIEXEC, "-n", ranks, *command, **options)
+
+
+def scratch_directory():
+    """A directory that lasts until the tests end."""
+    directory = Path(tempfile.mkdtemp(prefix="rankprof-test-"))
+    atexit.register(shutil.rmtree, directory, ignore_errors=True)
+    return directory
+
+
+@functools.lru_cache(maxsize=None)
+def build(source, *flags, compiler=None):
+    """Compiles a file of programs/, or any other, once for each set of flags."""
+    source = PROGRAMS / source
+    compiler = compiler or os.environ[COMPILERS[source.suffix]]
+    if compiler == "no":
+        pytest.skip(f"this build has no {COMPILERS[source.suffix]}")
+    program = scratch_directory() / source.stem
+    run(*compiler.split(), "-g", "-O2", source, "-o", program, *flags, cwd=program.parent)
+    return program
+
+
+def profile(ranks, *command, options=(), **run_options):
+    """Profiles a command and returns the result directory."""
+    result = scratch_directory() / "result"
+    mpirun(ranks, RANKPROF, "run", "-o", result, *options, "--", *command, **run_options)
+    return result
+
+
+def view(path, name, *options):
+    output = rankprof("report", path, "--view", name, "--format", "json", *options).stdout
+    return json.loads(output)["rows"]
+
+
+def by(column, rows):
+    """Indexes rows by a column whose values are distinct."""
+    indexed = {row[column]: row for row in rows}
+    assert len(indexed) == len(rows), f"{column} repeats in {rows}"
+    return indexed
+
+
+def line_of(source, marker):
+    """The number of the one line of a program that holds the marker."""
+    lines = (PROGRAMS / source).read_text().splitlines()
+    (number,) = [number for number, line in enumerate(lines, 1) if marker in line]
+    return number
+
+
+def require(program, package):
+    """Returns the path of a program, or skips the test."""
+    return shutil.which(program) or pytest.skip(f"{program} is not installed (Debian: {package})")

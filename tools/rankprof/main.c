@@ -1,0 +1,5 @@
+/* The rankprof command. */
+int main(void)
+{
+    return 2;
+}
