@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "record/session/options.h"
+
 struct session_world {
     int rank;
     int size;
@@ -41,6 +43,9 @@ void session_note(const char *feature, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void session_warn(const char *feature, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Valid once the recorder has started. */
+const struct run_options *session_options(void);
 
 /* The world rank, or -1 while it is not known. */
 int session_rank(void);

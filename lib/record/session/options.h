@@ -1,0 +1,74 @@
+/* The options of a run, in one table. `rankprof run` checks them and hands them on as RANKPROF_*
+ * variables, which the library reads through the same table. */
+#ifndef RANKPROF_RECORD_SESSION_OPTIONS_H
+#define RANKPROF_RECORD_SESSION_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The analyses that --collect adds. Each is the shared object librankprof-OBJECT.so. */
+enum collection {
+    COLLECT_LOCKS,
+    COLLECT_MEMORY_ACCESS,
+    COLLECTION_COUNT,
+};
+
+struct collection_description {
+    const char *name;
+    const char *object;
+    bool interposes; /* it must be preloaded; dlopen would come too late */
+};
+
+extern const struct collection_description collections[COLLECTION_COUNT];
+
+/* A text is NULL if it was not given, and else lives as long as the text it was parsed from. */
+struct run_options {
+    const char *output;
+    const char *label;
+    bool collect[COLLECTION_COUNT];
+    const char *collect_ranks;
+    const char *counters;
+    double sample_rate;       /* per CPU second; 0 is off */
+    double memory_limit;      /* MiB */
+    double snapshot_interval; /* seconds; 0 lets it grow with the run */
+    bool pcontrol_regions;
+    const char *run_id;
+    bool disable;
+};
+
+enum run_option_type {
+    RUN_OPTION_TEXT,
+    RUN_OPTION_SWITCH,
+    RUN_OPTION_NUMBER,
+    RUN_OPTION_COLLECTIONS,
+    RUN_OPTION_RANKS,
+};
+
+struct run_option {
+    const char *name;     /* without the dashes */
+    char letter;          /* or 0 */
+    const char *argument; /* its name in the help; NULL for a switch */
+    const char *variable;
+    const char *help;
+    enum run_option_type type;
+    size_t offset;                    /* in struct run_options */
+    double initial, lowest, greatest; /* of a number */
+};
+
+/* Ends with a row whose name is NULL. */
+extern const struct run_option run_option_table[];
+
+enum {
+    RUN_OPTION_PROBLEM_SIZE = 256,
+};
+
+struct run_options run_options_default(void);
+
+/* Stores one value. If it is wrong, changes nothing, says why in `problem` and returns false. */
+bool run_option_parse(const struct run_option *option, const char *text,
+                      struct run_options *options, char problem[RUN_OPTION_PROBLEM_SIZE]);
+
+/* Whether the analyses of --collect apply to a rank. */
+bool run_options_collect_on(const struct run_options *options, int rank);
+
+#endif
