@@ -1,0 +1,129 @@
+/* The result of every analysis: typed columns and rows, which text, JSON, CSV and HTML only render.
+ *
+ * A table owns all that its cells point to. Running out of memory ends the program. */
+#ifndef RANKPROF_ANALYSIS_TABLE_H
+#define RANKPROF_ANALYSIS_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* What a column's values mean, which decides how they are shown. */
+enum unit {
+    UNIT_TEXT,
+    UNIT_FLAG,     /* true or false */
+    UNIT_INDEX,    /* a rank, line or other label that is a number */
+    UNIT_COUNT,    /* of calls, events and the like */
+    UNIT_BYTES,    /* an amount of data */
+    UNIT_SECONDS,  /* a duration */
+    UNIT_FRACTION, /* 1 is the whole; shown in per cent */
+    UNIT_RATE,     /* bytes per second */
+    UNIT_NUMBER,   /* any other quantity */
+    UNIT_RANKS,    /* an ascending array of ranks; folded into ranges in text and CSV */
+    UNIT_PATH,     /* an array of function names, outermost first */
+    UNIT_SERIES,   /* an array of numbers */
+};
+
+struct column {
+    const char *name; /* in JSON, CSV, --sort and --metric; needs a glossary entry */
+    enum unit unit;
+    /* In text. NULL leaves the column out of text, which has to fit a terminal. The column `file`
+     * takes in the column `line`, and any X_file takes in X_line. */
+    const char *heading;
+};
+
+enum cell_kind {
+    CELL_ABSENT, /* not measured: null in JSON */
+    CELL_INTEGER,
+    CELL_NUMBER,
+    CELL_TEXT,
+    CELL_RANKS,
+    CELL_PATH,
+    CELL_SERIES,
+};
+
+struct cell {
+    enum cell_kind kind;
+    uint32_t length; /* of an array */
+    union {
+        int64_t integer;
+        double number;
+        const char *text;
+        const uint32_t *ranks;
+        const char *const *path;
+        const double *series;
+    };
+};
+
+struct table {
+    struct column *columns;
+    size_t column_count;
+    size_t row_count;
+    size_t rows_left_out; /* by table_keep_first, or by a view that stopped at `top` */
+    const char *absent;   /* why there is nothing to show, or NULL */
+    const char **notes;   /* sentences that belong under the table */
+    size_t note_count;
+
+    struct cell *cells;
+    size_t row_capacity;
+    struct table_memory *memory;
+};
+
+struct table *table_new(const struct column *columns, size_t column_count);
+void table_free(struct table *table);
+
+/* Adds a column, absent in the rows so far, and returns its index. The texts are copied. */
+size_t table_add_column(struct table *table, struct column column);
+
+/* Returns the index of a column, or -1. */
+int table_find_column(const struct table *table, const char *name);
+
+/* Returns the cells of a new row, all absent. They move when a row or a column is added. */
+struct cell *table_add_row(struct table *table);
+
+static inline struct cell *table_row(const struct table *table, size_t row)
+{
+    return table->cells + row * table->column_count;
+}
+
+/* The cell in a named column; an absent one if there is no such column. */
+struct cell table_cell(const struct table *table, size_t row, const char *column);
+
+/* Says that the profile lacks this data, why, and which option would collect it. */
+void table_absent(struct table *table, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void table_note(struct table *table, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Keeps the order of equal rows, and puts absent values last. */
+void table_sort(struct table *table, size_t column, bool descending);
+void table_keep_first(struct table *table, size_t count);
+
+/* Memory that lasts as long as the table. */
+void *table_allocate(struct table *table, size_t size);
+
+static inline struct cell cell_integer(int64_t value)
+{
+    return (struct cell){.kind = CELL_INTEGER, .integer = value};
+}
+
+/* Absent for NAN and infinities, so a quotient needs no check for zero. */
+struct cell cell_number(double value);
+
+/* An integer; absent for NAN. */
+struct cell cell_rounded(double value);
+
+/* These copy what they are given. A NULL text is absent. */
+struct cell cell_text(struct table *table, const char *text);
+struct cell cell_format(struct table *table, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+struct cell cell_ranks(struct table *table, const uint32_t *ranks, size_t count);
+struct cell cell_path(struct table *table, const char *const *names, size_t count);
+struct cell cell_series(struct table *table, const double *values, size_t count);
+
+/* NAN unless the cell holds an integer or a number. */
+double cell_as_number(struct cell cell);
+
+/* NULL unless the cell holds a text. */
+const char *cell_as_text(struct cell cell);
+
+#endif
