@@ -1,0 +1,24 @@
+/* Makes one merged file from the snapshots of many processes. */
+#ifndef RANKPROF_PROFILE_MERGE_H
+#define RANKPROF_PROFILE_MERGE_H
+
+#include "format/encoder.h"
+#include "profile/profile.h"
+
+/* Encodes process number `index` as a rank would: one process row with rank, size and
+ * ticks_per_second, and any other rows. The merge finishes the encoder. Returns false after
+ * reporting an error, which ends the merge. It is called on several threads at once, unless the
+ * options ask for one thread. */
+typedef bool snapshot_producer(void *context, size_t index, struct encoder *encoder);
+
+/* Merges `count` snapshots, which should come in order of rank. The output appears whole or not
+ * at all. The options may be NULL. */
+bool merge_snapshots(snapshot_producer *produce, void *context, size_t count, const char *output,
+                     const struct profile_options *options);
+
+/* Merges one launch of a result directory into `output`, or into the directory for NULL. Returns
+ * the file's path, to be freed, or NULL after an error. */
+char *merge_directory(const char *directory, const char *output,
+                      const struct profile_options *options);
+
+#endif
