@@ -1,2 +1,6 @@
 exampledir = $(docdir)/examples
-dist_example_DATA = examples/heat.c
+dist_example_DATA = \
+	examples/controller.c \
+	examples/heat.c \
+	examples/matmul.f90 \
+	examples/particles.f90
