@@ -28,7 +28,8 @@ struct column {
     const char *name; /* in JSON, CSV, --sort and --metric; needs a glossary entry */
     enum unit unit;
     /* In text. NULL leaves the column out of text, which has to fit a terminal. The column `file`
-     * takes in the column `line`, and any X_file takes in X_line. */
+     * takes in the column `line`, and any X_file takes in X_line. A heading in parentheses puts
+     * the values in parentheses too, next to the column before. */
     const char *heading;
 };
 
@@ -65,7 +66,9 @@ struct table {
     size_t note_count;
 
     struct cell *cells;
+    uint32_t *origins; /* by row: its index when it was added */
     size_t row_capacity;
+    struct breakdown *breakdown; /* NULL unless the view kept one; see analysis/breakdown.h */
     struct table_memory *memory;
 };
 
@@ -97,6 +100,9 @@ void table_note(struct table *table, const char *format, ...) __attribute__((for
 /* Keeps the order of equal rows, and puts absent values last. */
 void table_sort(struct table *table, size_t column, bool descending);
 void table_keep_first(struct table *table, size_t count);
+
+/* Keeps the listed rows, in that order. */
+void table_pick_rows(struct table *table, const size_t *rows, size_t count);
 
 /* Memory that lasts as long as the table. */
 void *table_allocate(struct table *table, size_t size);

@@ -28,4 +28,29 @@ size_t text_put(FILE *out, const char *text);
  * caller has written the first `indent` columns; later lines are indented by as many. */
 void text_wrap(FILE *out, const char *text, size_t indent, size_t width);
 
+/* The same, but a text of more than `width` columns loses its end to "...". */
+size_t text_put_within(FILE *out, const char *text, size_t width);
+
+/* The length of the UTF-8 character at `text`, which is stored in *code; 0 if it is invalid. */
+size_t text_character(const char *text, uint32_t *code);
+
+/* Whether a character would act on a terminal, instead of showing. */
+bool text_is_control(uint32_t code);
+
+/* How many typing mistakes lie between two names, apart from letter case, blanks, '-' and '_'. */
+size_t name_distance(const char *first, const char *second);
+
+/* Collects the names that come closest to a mistyped one. Set `typed` and zero the rest. */
+struct suggestions {
+    const char *typed;
+    const char *names[4];
+    size_t distances[4];
+    size_t count;
+};
+
+void suggestions_offer(struct suggestions *suggestions, const char *name);
+
+/* "; did you mean a or b?", or `otherwise` if no name came close. To be freed. */
+char *suggestions_text(const struct suggestions *suggestions, const char *otherwise);
+
 #endif

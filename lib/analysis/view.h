@@ -16,7 +16,7 @@ struct view_request {
     const char *region;   /* with the regions nested in it */
     const char *function; /* a name, or a pattern with * and ? */
     const char *group;    /* of functions: "mpi", "user", "collective" and so on */
-    const char *event;    /* the counter that a view of one quantity shows instead of time */
+    const char *quantity; /* the column that a spread or histogram describes, instead of time */
     uint64_t cache_bytes; /* a cache size to model instead of the measured machine's, or 0 */
 
     /* view_compute applies these to the finished table. */
@@ -26,7 +26,7 @@ struct view_request {
     size_t top;       /* 0 for all rows */
 };
 
-/* The parts of a request that a view's `fill` heeds. The command refuses any other, so that no
+/* The parts of a request that a view's `fill` heeds. view_compute refuses any other, so that no
  * filter is silently ignored. But without HEEDS_FUNCTION, a view that has the column `function`
  * is filtered on it. */
 enum {
@@ -34,7 +34,7 @@ enum {
     HEEDS_REGION = 1 << 1,
     HEEDS_FUNCTION = 1 << 2,
     HEEDS_GROUP = 1 << 3,
-    HEEDS_EVENT = 1 << 4,
+    HEEDS_QUANTITY = 1 << 4,
     HEEDS_CACHE_SIZE = 1 << 5,
 };
 
@@ -50,6 +50,7 @@ struct view {
     size_t column_count;
     unsigned heeds;
     const char *sort; /* the default order; NULL keeps that of `fill` */
+    const char *spread; /* the column that SPREAD_COLUMNS describe, if the view has them */
     size_t text_rows; /* how many rows text shows without --top; 0 for all */
 
     /* Adds rows to a table that has the columns above. Where the profile lacks the data, it calls

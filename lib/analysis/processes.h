@@ -1,0 +1,61 @@
+/* What most analyses start from: the chosen processes and regions, each process's elapsed and MPI
+ * time, and the POP efficiencies that follow from them. */
+#ifndef RANKPROF_ANALYSIS_PROCESSES_H
+#define RANKPROF_ANALYSIS_PROCESSES_H
+
+#include "analysis/view.h"
+#include "profile/profile.h"
+
+/* The ranks and job of a request. Returns NULL after an error. */
+struct selection *request_selection(struct profile *profile, const struct view_request *request);
+
+/* Returns a flag for each region cell, 0 included, to be freed: whether it is the named region or
+ * lies in it. The name may be a path such as "solve/halo". For NULL, all flags are set. */
+bool *regions_within(struct profile *profile, const char *name);
+
+/* "solve/halo", to be freed. */
+char *region_path(struct profile *profile, uint64_t region);
+
+/* Whether this is a call that starts or ends MPI, which counts as neither elapsed nor MPI time. */
+bool call_starts_or_ends_mpi(const char *function);
+
+/* Seconds from the end of MPI_Init to MPI_Finalize or the last snapshot, less paused time. NAN for
+ * NULL, and where it is unknown. */
+double process_elapsed(const struct process_row *row);
+
+/* "finished", "running", "interrupted" or "missing". */
+const char *process_state_name(const struct process *process);
+
+/* Seconds, indexed by process; NAN where the process is not chosen or the time is unknown. */
+struct process_times {
+    double *elapsed;
+    double *mpi_time; /* never more than elapsed */
+};
+
+/* For the whole run, or for the time spent in a region. */
+struct process_times process_times_new(struct selection *selection, const char *region);
+void process_times_free(struct process_times *times);
+
+/* Over the processes that have times; NAN where there are none. */
+struct efficiency {
+    size_t processes;
+    double elapsed;         /* of the slowest process */
+    double process_seconds; /* elapsed time, summed */
+    double mpi_time;        /* summed */
+    double mpi_fraction;
+    double mean_useful; /* time outside MPI */
+    double max_useful;
+    double load_balance;
+    double communication_efficiency;
+    double parallel_efficiency;
+};
+
+struct efficiency job_efficiency(const struct process_times *times, const struct job *job);
+
+/* The job with the most process-seconds, with which reports lead. */
+size_t leading_job(const struct profile *profile, const struct process_times *times);
+
+/* "good", "fair" or "poor"; NULL for NAN. */
+const char *efficiency_rating(double efficiency);
+
+#endif

@@ -1,0 +1,274 @@
+/* Tables: their memory, cells and order. */
+#include "analysis/table.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "analysis/breakdown.h"
+#include "profile/utility.h"
+
+enum {
+    BLOCK_SIZE = 64 * 1024
+};
+
+struct table_memory {
+    struct table_memory *previous;
+    size_t used;
+    size_t size;
+    uint64_t words[];
+};
+
+void *table_allocate(struct table *table, size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    struct table_memory *block = table->memory;
+    if (!block || size > block->size - block->used) {
+        size_t block_size = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+        block = allocate(1, sizeof *block + block_size);
+        *block = (struct table_memory){.previous = table->memory, .size = block_size};
+        table->memory = block;
+    }
+    block->used += size;
+    return (char *)block->words + block->used - size;
+}
+
+static void *copy_bytes(struct table *table, const void *bytes, size_t size)
+{
+    void *copy = table_allocate(table, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+static const char *keep_text(struct table *table, const char *text)
+{
+    return text ? copy_bytes(table, text, strlen(text) + 1) : NULL;
+}
+
+static const char *keep_formatted(struct table *table, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text = table_allocate(table, size);
+    vsnprintf(text, size, format, again);
+    va_end(again);
+    return text;
+}
+
+struct table *table_new(const struct column *columns, size_t column_count)
+{
+    struct table *table = allocate(1, sizeof *table);
+    for (size_t i = 0; i < column_count; i++)
+        table_add_column(table, columns[i]);
+    return table;
+}
+
+void table_free(struct table *table)
+{
+    if (!table)
+        return;
+    breakdown_free(table->breakdown);
+    while (table->memory) {
+        struct table_memory *previous = table->memory->previous;
+        free(table->memory);
+        table->memory = previous;
+    }
+    free(table->columns);
+    free(table->notes);
+    free(table->cells);
+    free(table->origins);
+    free(table);
+}
+
+size_t table_add_column(struct table *table, struct column column)
+{
+    size_t index = table->column_count++;
+    table->columns = reallocate(table->columns, table->column_count, sizeof column);
+    table->columns[index] = (struct column){keep_text(table, column.name), column.unit,
+                                            keep_text(table, column.heading)};
+    table->cells =
+        reallocate(table->cells, table->row_capacity * table->column_count, sizeof(struct cell));
+    for (size_t row = table->row_count; row-- > 0;) {
+        memmove(table_row(table, row), table->cells + row * index, index * sizeof(struct cell));
+        table_row(table, row)[index] = (struct cell){0};
+    }
+    return index;
+}
+
+int table_find_column(const struct table *table, const char *name)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (strcmp(table->columns[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+struct cell *table_add_row(struct table *table)
+{
+    if (table->row_count == table->row_capacity) {
+        table->row_capacity = table->row_capacity * 2 + 16;
+        table->cells = reallocate(table->cells, table->row_capacity * table->column_count,
+                                  sizeof(struct cell));
+        table->origins = reallocate(table->origins, table->row_capacity, sizeof *table->origins);
+    }
+    table->origins[table->row_count] = (uint32_t)table->row_count;
+    return memset(table_row(table, table->row_count++), 0,
+                  table->column_count * sizeof(struct cell));
+}
+
+struct cell table_cell(const struct table *table, size_t row, const char *column)
+{
+    int index = table_find_column(table, column);
+    return index < 0 ? (struct cell){0} : table_row(table, row)[index];
+}
+
+void table_absent(struct table *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    table->absent = keep_formatted(table, format, arguments);
+    va_end(arguments);
+}
+
+void table_note(struct table *table, const char *format, ...)
+{
+    table->notes = reallocate(table->notes, table->note_count + 1, sizeof *table->notes);
+    va_list arguments;
+    va_start(arguments, format);
+    table->notes[table->note_count++] = keep_formatted(table, format, arguments);
+    va_end(arguments);
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_cells(struct cell a, struct cell b)
+{
+    if (a.kind == CELL_INTEGER && b.kind == CELL_INTEGER)
+        return COMPARE(a.integer, b.integer);
+    if (a.kind <= CELL_NUMBER && b.kind <= CELL_NUMBER)
+        return COMPARE(cell_as_number(a), cell_as_number(b));
+    if (a.kind != b.kind)
+        return COMPARE(a.kind, b.kind);
+    if (a.kind == CELL_TEXT)
+        return strverscmp(a.text, b.text);
+    for (size_t i = 0; i < a.length && i < b.length; i++) {
+        int order = a.kind == CELL_PATH    ? strverscmp(a.path[i], b.path[i])
+                    : a.kind == CELL_RANKS ? COMPARE(a.ranks[i], b.ranks[i])
+                                           : COMPARE(a.series[i], b.series[i]);
+        if (order)
+            return order;
+    }
+    return COMPARE(a.length, b.length);
+}
+
+struct sort_key {
+    struct cell cell;
+    size_t row;
+};
+
+static int compare_keys(const void *first, const void *second, void *descending)
+{
+    const struct sort_key *a = first;
+    const struct sort_key *b = second;
+    int order = COMPARE(a->cell.kind == CELL_ABSENT, b->cell.kind == CELL_ABSENT);
+    if (!order)
+        order = *(bool *)descending ? compare_cells(b->cell, a->cell)
+                                    : compare_cells(a->cell, b->cell);
+    return order ? order : COMPARE(a->row, b->row);
+}
+
+void table_sort(struct table *table, size_t column, bool descending)
+{
+    size_t count = table->row_count;
+    struct sort_key *keys = allocate(count, sizeof *keys);
+    for (size_t row = 0; row < count; row++)
+        keys[row] = (struct sort_key){table_row(table, row)[column], row};
+    qsort_r(keys, count, sizeof *keys, compare_keys, &descending);
+    size_t *rows = allocate(count, sizeof *rows);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = keys[i].row;
+    free(keys);
+    table_pick_rows(table, rows, count);
+    free(rows);
+}
+
+void table_pick_rows(struct table *table, const size_t *rows, size_t count)
+{
+    size_t row_size = table->column_count * sizeof(struct cell);
+    struct cell *cells = allocate(count, row_size);
+    uint32_t *origins = allocate(count, sizeof *origins);
+    for (size_t i = 0; i < count; i++) {
+        memcpy(cells + i * table->column_count, table_row(table, rows[i]), row_size);
+        origins[i] = table->origins[rows[i]];
+    }
+    free(table->cells);
+    free(table->origins);
+    table->cells = cells;
+    table->origins = origins;
+    table->row_count = table->row_capacity = count;
+}
+
+void table_keep_first(struct table *table, size_t count)
+{
+    if (count >= table->row_count)
+        return;
+    table->rows_left_out += table->row_count - count;
+    table->row_count = count;
+}
+
+struct cell cell_number(double value)
+{
+    return isfinite(value) ? (struct cell){.kind = CELL_NUMBER, .number = value} : (struct cell){0};
+}
+
+struct cell cell_rounded(double value)
+{
+    return fabs(value) < 0x1p63 ? cell_integer(llround(value)) : cell_number(value);
+}
+
+struct cell cell_text(struct table *table, const char *text)
+{
+    return (struct cell){.kind = text ? CELL_TEXT : CELL_ABSENT, .text = keep_text(table, text)};
+}
+
+struct cell cell_format(struct table *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct cell cell = {.kind = CELL_TEXT, .text = keep_formatted(table, format, arguments)};
+    va_end(arguments);
+    return cell;
+}
+
+struct cell cell_ranks(struct table *table, const uint32_t *ranks, size_t count)
+{
+    return (struct cell){CELL_RANKS, (uint32_t)count,
+                         .ranks = copy_bytes(table, ranks, count * sizeof *ranks)};
+}
+
+struct cell cell_path(struct table *table, const char *const *names, size_t count)
+{
+    const char **path = table_allocate(table, count * sizeof *path);
+    for (size_t i = 0; i < count; i++)
+        path[i] = keep_text(table, names[i] ? names[i] : "");
+    return (struct cell){CELL_PATH, (uint32_t)count, .path = path};
+}
+
+struct cell cell_series(struct table *table, const double *values, size_t count)
+{
+    return (struct cell){CELL_SERIES, (uint32_t)count,
+                         .series = copy_bytes(table, values, count * sizeof *values)};
+}
+
+double cell_as_number(struct cell cell)
+{
+    if (cell.kind == CELL_INTEGER)
+        return (double)cell.integer;
+    return cell.kind == CELL_NUMBER ? cell.number : NAN;
+}
+
+const char *cell_as_text(struct cell cell)
+{
+    return cell.kind == CELL_TEXT ? cell.text : NULL;
+}
