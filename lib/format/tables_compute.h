@@ -5,12 +5,14 @@
 enum activity {
     ACTIVITY_WORK,
     ACTIVITY_MPI,
-    ACTIVITY_OPENMP_WAIT,
+    ACTIVITY_OPENMP_WAIT, /* spinning in the OpenMP runtime */
 };
 
 /* clang-format off */
 
-/* Under ACTIVITY_MPI, the frame and function are those of the MPI call. */
+/* Under ACTIVITY_MPI, the frame and function are those of the MPI call. Otherwise the function is
+ * none, and the frame is the interrupted instruction. CPU time that a thread used after its last
+ * sample has the frame of its start routine, and 0 samples. */
 #define SAMPLES_COLUMNS(C)                             \
     C(thread, KEY, NUMBER)                             \
     C(frame, KEY, FRAME)                               \
@@ -36,10 +38,47 @@ enum activity {
     C(total, SUM, NUMBER)   \
     C(estimated, MAX, NUMBER) /* 1 if multiplexed */
 
+/* From the end of MPI_Init on; nanoseconds. Time in OpenMP waits and MPI calls is sampled. */
+#define THREAD_TIMES_COLUMNS(C) \
+    C(thread, KEY, NUMBER)      \
+    C(cpu_time, SUM, NUMBER)    \
+    C(cpus, FIELD, TEXT)        /* its affinity, such as "0-3,8" */
+
+/* Elapsed nanoseconds by the number of threads that were working. */
+#define CONCURRENCY_COLUMNS(C)   \
+    C(busy_threads, KEY, NUMBER) \
+    C(time, SUM, NUMBER)
+
+/* The part of the samples' work during which no other thread of the process worked. */
+#define SERIAL_SAMPLES_COLUMNS(C) \
+    C(frame, KEY, FRAME)          \
+    C(region, KEY, REGION)        \
+    C(samples, SUM, NUMBER)       \
+    C(cpu_time, SUM, NUMBER)
+
+/* The frame is the caller's. Kinds: "mutex", "rwlock", "condition", "barrier", "semaphore", "join",
+ * "omp_critical", "omp_lock", "omp_barrier", "sleep" and "io". The object is a lock's name or a
+ * file's; the holder is the path that released a contended mutex. */
+#define LOCK_WAITS_COLUMNS(C) \
+    C(thread, KEY, NUMBER)    \
+    C(frame, KEY, FRAME)      \
+    C(function, KEY, TEXT)    \
+    C(region, KEY, REGION)    \
+    C(kind, KEY, TEXT)        \
+    C(object, KEY, TEXT)      \
+    C(holder, KEY, FRAME)     \
+    C(waits, SUM, NUMBER)     \
+    C(wait_time, SUM, TICKS)  \
+    C(bytes, SUM, NUMBER)
+
 #define COMPUTE_TABLES(T)                       \
     T(30, samples, SAMPLES_COLUMNS)             \
     T(31, sample_counts, SAMPLE_COUNTS_COLUMNS) \
-    T(32, counters, COUNTERS_COLUMNS)
+    T(32, counters, COUNTERS_COLUMNS)           \
+    T(33, thread_times, THREAD_TIMES_COLUMNS)   \
+    T(34, concurrency, CONCURRENCY_COLUMNS)     \
+    T(35, serial_samples, SERIAL_SAMPLES_COLUMNS) \
+    T(36, lock_waits, LOCK_WAITS_COLUMNS)
 
 /* clang-format on */
 

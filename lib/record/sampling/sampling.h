@@ -1,0 +1,38 @@
+/* What happens between the MPI calls: CPU samples and counters of each of the program's threads. */
+#ifndef RANKPROF_RECORD_SAMPLING_SAMPLING_H
+#define RANKPROF_RECORD_SAMPLING_SAMPLING_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    /* Ignored by default, so a sample that outlives its handler, as over exec, harms nothing. */
+    SAMPLING_SIGNAL = SIGURG,
+    COUNTER_LIMIT = 32,
+};
+
+/* Call once, on the attached main thread. From then on, the threads that the program creates are
+ * attached and sampled; those that the recorder or MPI create are not. A rate of 0 turns sampling
+ * off. `counters` is the text of --counters, or NULL. */
+void sampling_start(unsigned rate, const char *counters);
+
+/* Call before the program sets a handler for SAMPLING_SIGNAL. Returns true if the sampler keeps the
+ * signal, and the change must not be made. Async-signal-safe. */
+bool sampling_keeps_signal(void (*handler)(int));
+
+/* For code that runs from a copy: `translate` gives the original of an address, or 0 if the address
+ * is in no copy. It is called in the handler, with all signals blocked. */
+void sampling_set_translator(uintptr_t (*translate)(uintptr_t address));
+
+struct counter_total {
+    const char *event; /* lives for ever */
+    uint64_t total;
+};
+
+/* The process's counts so far, of at most `limit` events, always in the same order. Returns how
+ * many there are. For the snapshot writer. */
+size_t counters_totals(struct counter_total *totals, size_t limit);
+
+#endif
