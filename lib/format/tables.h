@@ -19,8 +19,9 @@
 
 /* What happens to a column when rows are united, within a rank or across ranks. */
 enum column_role {
-    ROLE_KEY,   /* rows with equal keys are the same row */
-    ROLE_FIELD, /* describes the row; the first known value stands */
+    ROLE_KEY,    /* rows with equal keys are the same row */
+    ROLE_DETAIL, /* a number that tells rows apart within a process, but not across ranks */
+    ROLE_FIELD,  /* describes the row; the first known value stands */
     ROLE_SUM,
     ROLE_MIN,
     ROLE_MAX,
@@ -30,6 +31,7 @@ enum column_role {
 enum column_type {
     TYPE_NUMBER,
     TYPE_TICKS, /* of the rank's clock; see ticks_per_second */
+    TYPE_WORLD, /* the token of a world; the merge makes it the job's number */
     TYPE_TEXT,
     TYPE_MODULE,
     TYPE_FRAME,

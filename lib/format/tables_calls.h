@@ -101,8 +101,8 @@ enum peer_direction {
 #define PEERS_COLUMNS(C)                                   \
     C(call, KEY, CALL)                                     \
     C(direction, KEY, NUMBER) /* enum peer_direction */    \
-    C(world, KEY, NUMBER)                                  \
-    C(rank, KEY, NUMBER)                                   \
+    C(world, KEY, WORLD)                                   \
+    C(rank, DETAIL, NUMBER)                                \
     C(messages, SUM, NUMBER)                               \
     C(bytes, SUM, NUMBER)                                  \
     C(time, SUM, TICKS)
@@ -111,9 +111,9 @@ enum peer_direction {
 #define PENDING_COLUMNS(C)                                                              \
     C(call, KEY, CALL)                                                                  \
     C(direction, KEY, NUMBER) /* PEER_AWAITED_*; unknown if not point-to-point */       \
-    C(world, KEY, NUMBER)                                                               \
-    C(rank, KEY, NUMBER)      /* unknown for MPI_ANY_SOURCE */                          \
-    C(tag, KEY, NUMBER)       /* unknown for MPI_ANY_TAG */                             \
+    C(world, KEY, WORLD)                                                                \
+    C(rank, DETAIL, NUMBER)   /* unknown for MPI_ANY_SOURCE */                          \
+    C(tag, DETAIL, NUMBER)    /* unknown for MPI_ANY_TAG */                             \
     C(time, MAX, TICKS)       /* so far */
 
 /* MPI-IO. */

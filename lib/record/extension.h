@@ -8,6 +8,7 @@
 
 #include "record/frames.h"
 #include "record/recorder.h"
+#include "record/session/options.h"
 
 struct recorder_services {
     void (*recorder_add_part)(const struct recorder_part *part);
@@ -20,6 +21,7 @@ struct recorder_services {
     uint64_t (*clock_ticks)(void);
     uint64_t (*encoder_text)(struct encoder *encoder, const char *text);
     uint64_t (*encoder_row)(struct encoder *encoder, enum table_id table, const void *row);
+    const struct run_options *(*session_options)(void);
     void (*session_note)(const char *feature, const char *format, ...);
     void (*session_warn)(const char *feature, const char *format, ...);
 };

@@ -19,6 +19,8 @@ struct thread_state {
     uint64_t instances;
     uint64_t began;
     uint64_t past_lifetime;
+    struct thread_calls *_Atomic calls;     /* NULL until the first MPI call */
+    struct thread_regions *_Atomic regions; /* NULL until the first region */
 };
 
 /* The MPI call that a thread is in. */

@@ -1,0 +1,24 @@
+/* The services that the opt-in analyses get. */
+#include "record/extension.h"
+
+#include "record/arena.h"
+#include "record/clock.h"
+#include "record/modules.h"
+#include "record/session/session.h"
+#include "record/stack.h"
+
+const struct recorder_services recorder_services = {
+    .recorder_add_part = recorder_add_part,
+    .arena_allocate = arena_allocate,
+    .modules_refresh = modules_refresh,
+    .frames_intern = frames_intern,
+    .stack_here = stack_here,
+    .thread_current = thread_current,
+    .thread_call_in_progress = thread_call_in_progress,
+    .clock_ticks = clock_ticks,
+    .encoder_text = encoder_text,
+    .encoder_row = encoder_row,
+    .session_options = session_options,
+    .session_note = session_note,
+    .session_warn = session_warn,
+};
