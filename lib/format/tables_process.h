@@ -8,6 +8,10 @@ enum process_state {
     PROCESS_INTERRUPTED,
 };
 
+enum {
+    TIMELINE_BINS = 64,
+};
+
 /* clang-format off */
 
 /* Exactly one row. Moments are ticks since the recorder started, unknown until reached. A program
@@ -50,9 +54,26 @@ enum process_state {
     C(name, KEY, TEXT)        \
     C(value, KEY, TEXT)
 
-#define PROCESS_TABLES(T)               \
-    T(1, process, PROCESS_COLUMNS)      \
-    T(2, attributes, ATTRIBUTES_COLUMNS)
+/* The elapsed time in at most TIMELINE_BINS stretches, each beginning where the one before ended. */
+#define TIMELINE_COLUMNS(C)        \
+    C(bin, KEY, NUMBER)            \
+    C(duration, SUM, TICKS)        \
+    C(mpi_time, SUM, TICKS)        \
+    C(calls, SUM, NUMBER)          \
+    C(bytes_sent, SUM, NUMBER)     \
+    C(bytes_received, SUM, NUMBER) \
+    C(memory, MAX, NUMBER) /* resident bytes at its end, or the process's peak if it was set here */
+
+#define TIMELINE_COUNTS_COLUMNS(C) \
+    C(bin, KEY, NUMBER)            \
+    C(event, KEY, TEXT)            \
+    C(count, SUM, NUMBER)
+
+#define PROCESS_TABLES(T)                \
+    T(1, process, PROCESS_COLUMNS)       \
+    T(2, attributes, ATTRIBUTES_COLUMNS) \
+    T(3, timeline, TIMELINE_COLUMNS)     \
+    T(4, timeline_counts, TIMELINE_COUNTS_COLUMNS)
 
 /* clang-format on */
 

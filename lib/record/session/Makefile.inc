@@ -1,7 +1,30 @@
-# The options table is part of both the library and the command.
+# The options, and what the launcher says, are read by both the library and the command.
 noinst_LTLIBRARIES += lib/liboptions.la
-lib_liboptions_la_SOURCES = %D%/options.c %D%/options.h
+lib_liboptions_la_SOURCES = \
+	%D%/launcher.c %D%/launcher.h \
+	%D%/options.c %D%/options.h \
+	%D%/words.c %D%/words.h
+lib_liboptions_la_LIBADD = $(ZLIB_LIBS)
 lib_librecord_la_LIBADD += lib/liboptions.la
 bin_rankprof_LDADD += lib/liboptions.la
 
-lib_librecord_la_SOURCES += %D%/session.h
+lib_librecord_la_SOURCES += \
+	%D%/children.c %D%/children.h \
+	%D%/interception.c %D%/interception.h \
+	%D%/library.c %D%/library.h \
+	%D%/metadata.c %D%/metadata.h \
+	%D%/notes.c %D%/notes.h \
+	%D%/output.c %D%/output.h \
+	%D%/session.c %D%/session.h %D%/state.h \
+	%D%/signals.c %D%/signals.h \
+	%D%/timeline.c %D%/timeline.h \
+	%D%/writer.c %D%/writer.h
+
+bin_rankprof_SOURCES += \
+	tools/rankprof/installation.c tools/rankprof/installation.h
+
+BUILT_SOURCES += lib/directories.h
+CLEANFILES += lib/directories.h
+lib/directories.h: Makefile
+	$(AM_V_GEN)printf '#define %s "%s"\n' BINARY_DIRECTORY '$(bindir)' \
+	    LIBRARY_DIRECTORY '$(libdir)' >$@

@@ -1,21 +1,22 @@
 /* The table of run options, and the parsing of their values. */
 #include "record/session/options.h"
 
-#include <ctype.h>
-#include <limits.h>
 #include <locale.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+#include "format/rank_list.h"
 
 #define BLANKS " \t\r\n"
 #define SEPARATORS "," BLANKS
 #define MEMBER(name) .offset = offsetof(struct run_options, name)
 
 const struct collection_description collections[COLLECTION_COUNT] = {
-    [COLLECT_LOCKS] = {"locks", "librankprof-locks.so", true},
-    [COLLECT_MEMORY_ACCESS] = {"memory-access", "librankprof-access.so", false},
+    [COLLECT_LOCKS] = {"locks", "librankprof-locks.so", true, NULL},
+    [COLLECT_MEMORY_ACCESS] = {"memory-access", "librankprof-access.so", false, "x86-64 and Zydis"},
 };
 
 const struct run_option run_option_table[] = {
@@ -30,12 +31,16 @@ const struct run_option run_option_table[] = {
     {"collect-ranks", 0, "LIST", "RANKPROF_COLLECT_RANKS",
      "the ranks that --collect applies to, such as 0,8-15; by default all", RUN_OPTION_RANKS,
      MEMBER(collect_ranks)},
+    {"access-budget", 0, "PERCENT", "RANKPROF_ACCESS_BUDGET",
+     "the most time that memory-access may add, or 'always' to watch every access; by default 25",
+     RUN_OPTION_BUDGET, MEMBER(access_budget), 25, 1, 1000},
     {"counters", 0, "LIST", "RANKPROF_COUNTERS",
-     "counter sets or PAPI events; by default the useful ones that this machine can read",
+     "sets (general, cache, frontend, branch, flops), PAPI event names, or none; by default the "
+     "useful events that this machine can read",
      RUN_OPTION_TEXT, MEMBER(counters)},
     {"sample-rate", 0, "HZ", "RANKPROF_SAMPLE_RATE",
-     "samples per CPU second of each thread; 0 turns sampling off; by default 100",
-     RUN_OPTION_NUMBER, MEMBER(sample_rate), 100, 0, 100000},
+     "samples per CPU second of each thread; 0 turns sampling off; by default 200",
+     RUN_OPTION_NUMBER, MEMBER(sample_rate), 200, 0, 1000},
     {"memory-limit", 0, "MIB", "RANKPROF_MEMORY_LIMIT",
      "the most memory that a rank spends on records; by default 256", RUN_OPTION_NUMBER,
      MEMBER(memory_limit), 256, 1, 65536},
@@ -57,7 +62,7 @@ struct run_options run_options_default(void)
 {
     struct run_options options = {0};
     for (const struct run_option *option = run_option_table; option->name; option++)
-        if (option->type == RUN_OPTION_NUMBER)
+        if (option->initial != 0)
             *(double *)((char *)&options + option->offset) = option->initial;
     return options;
 }
@@ -72,13 +77,18 @@ static bool word_equals(const char *word, size_t length, const char *name)
     return strlen(name) == length && strncasecmp(word, name, length) == 0;
 }
 
+static bool is_word(const char *text, const char *name)
+{
+    text += strspn(text, BLANKS);
+    size_t length = strcspn(text, BLANKS);
+    return word_equals(text, length, name) && is_blank(text + length);
+}
+
 static bool parse_switch(const char *text, bool *value)
 {
     static const char *const words[] = {"0", "1", "no", "yes", "off", "on", "false", "true"};
-    text += strspn(text, BLANKS);
-    size_t length = strcspn(text, BLANKS);
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-        if (word_equals(text, length, words[i]) && is_blank(text + length)) {
+        if (is_word(text, words[i])) {
             *value = i % 2;
             return true;
         }
@@ -88,12 +98,18 @@ static bool parse_switch(const char *text, bool *value)
 
 static bool parse_number(const struct run_option *option, const char *text, double *value)
 {
+    bool is_budget = option->type == RUN_OPTION_BUDGET;
+    if (is_budget && is_word(text, "always")) {
+        *value = INFINITY;
+        return true;
+    }
     /* The program may have chosen a locale with a decimal comma. */
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
     char *end;
     double number = strtod_l(text, &end, plain);
     freelocale(plain);
-    if (end == text || !is_blank(end) || !(number >= option->lowest && number <= option->greatest))
+    if (end == text || !(is_blank(end) || (is_budget && is_word(end, "%"))) ||
+        !(number >= option->lowest && number <= option->greatest))
         return false;
     *value = number;
     return true;
@@ -116,37 +132,9 @@ static bool parse_collections(const char *text, bool *value)
     return true;
 }
 
-static bool parse_rank(const char **text, long *rank)
-{
-    *text += strspn(*text, BLANKS);
-    if (!isdigit((unsigned char)**text))
-        return false;
-    char *end;
-    *rank = strtol(*text, &end, 10);
-    *text = end + strspn(end, BLANKS);
-    return *rank <= INT_MAX;
-}
-
-/* Returns whether the list is well formed, and sets `found` if it holds the rank. */
-static bool search_ranks(const char *text, int rank, bool *found)
-{
-    do {
-        long first, last;
-        if (!parse_rank(&text, &first))
-            return false;
-        last = first;
-        if (*text == '-' && (text++, !parse_rank(&text, &last) || last < first))
-            return false;
-        *found |= first <= rank && rank <= last;
-        text += strspn(text, SEPARATORS);
-    } while (*text);
-    return true;
-}
-
 bool run_options_collect_on(const struct run_options *options, int rank)
 {
-    bool found = false;
-    return !options->collect_ranks || (search_ranks(options->collect_ranks, rank, &found) && found);
+    return !options->collect_ranks || rank_list_contains(options->collect_ranks, (uint32_t)rank);
 }
 
 bool run_option_parse(const struct run_option *option, const char *text,
@@ -156,7 +144,6 @@ bool run_option_parse(const struct run_option *option, const char *text,
         return true;
     void *value = (char *)options + option->offset;
     char expected[RUN_OPTION_PROBLEM_SIZE / 2] = "";
-    bool found = false;
     switch (option->type) {
     case RUN_OPTION_SWITCH:
         if (parse_switch(text, value))
@@ -164,6 +151,7 @@ bool run_option_parse(const struct run_option *option, const char *text,
         snprintf(expected, sizeof expected, "1 or 0");
         break;
     case RUN_OPTION_NUMBER:
+    case RUN_OPTION_BUDGET:
         if (parse_number(option, text, value))
             return true;
         snprintf(expected, sizeof expected, "a number from %.8g to %.8g", option->lowest,
@@ -172,10 +160,13 @@ bool run_option_parse(const struct run_option *option, const char *text,
     case RUN_OPTION_COLLECTIONS:
         if (parse_collections(text, value))
             return true;
-        snprintf(expected, sizeof expected, "a list of %s", option->help);
+        snprintf(expected, sizeof expected, "a list of analyses:");
+        for (size_t i = 0; i < COLLECTION_COUNT; i++)
+            snprintf(strchr(expected, '\0'), sizeof expected - strlen(expected), "%s %s",
+                     i ? "," : "", collections[i].name);
         break;
     case RUN_OPTION_RANKS:
-        if (!search_ranks(text, 0, &found)) {
+        if (!rank_list_is_valid(text)) {
             snprintf(expected, sizeof expected, "a list of ranks, such as 0,8-15");
             break;
         }

@@ -6,6 +6,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define LIBRARY_NAME "librankprof.so"
+
+/* Set by `rankprof run` to "PID:DIRECTORY": the process that it becomes, and where it began. */
+#define RUN_PROCESS_VARIABLE "RANKPROF_RUN_PROCESS"
+
 /* The analyses that --collect adds. Each is the shared object librankprof-OBJECT.so. */
 enum collection {
     COLLECT_LOCKS,
@@ -16,7 +21,8 @@ enum collection {
 struct collection_description {
     const char *name;
     const char *object;
-    bool interposes; /* it must be preloaded; dlopen would come too late */
+    bool needs_preload;    /* dlopen would come too late */
+    const char *condition; /* on which it is built, or NULL */
 };
 
 extern const struct collection_description collections[COLLECTION_COUNT];
@@ -31,6 +37,7 @@ struct run_options {
     double sample_rate;       /* per CPU second; 0 is off */
     double memory_limit;      /* MiB */
     double snapshot_interval; /* seconds; 0 lets it grow with the run */
+    double access_budget;     /* per cent; infinite for "always" */
     bool pcontrol_regions;
     const char *run_id;
     bool disable;
@@ -40,6 +47,7 @@ enum run_option_type {
     RUN_OPTION_TEXT,
     RUN_OPTION_SWITCH,
     RUN_OPTION_NUMBER,
+    RUN_OPTION_BUDGET, /* a number with or without "%", or "always" */
     RUN_OPTION_COLLECTIONS,
     RUN_OPTION_RANKS,
 };

@@ -16,6 +16,10 @@ struct session_world {
     const char *mpi_library; /* its version text; lives for ever */
 };
 
+/* Reads the options and calls recorder_start, for a thread that is created before the session has
+ * begun. It makes no file, thread or message. Returns false if nothing can be recorded. */
+bool session_prepare(void);
+
 /* Before MPI is initialised: starts the recorder if `rankprof run` has not, and attaches the
  * calling thread. Returns false if this process is not profiled; the wrappers then call none of
  * the other milestones. */

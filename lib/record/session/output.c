@@ -1,0 +1,228 @@
+/* Names the result directory, keeps the rank file, and copes with the file system's faults. */
+#include "record/session/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "format/rank_file.h"
+#include "record/clock.h"
+#include "record/session/launcher.h"
+#include "record/session/notes.h"
+#include "record/session/words.h"
+
+enum {
+    CREATE_ATTEMPTS = 8,
+    HEAD_START_MICROSECONDS = 200000,
+};
+
+static char directory[PATH_MAX];
+static const char *directory_as_given; /* within `directory` */
+static char path[PATH_MAX];
+static struct rank_file file = {.descriptor = -1};
+static struct stat created;
+static const struct identity *owner;
+static bool removed;
+
+static const char *first_of(const char *text, const char *otherwise)
+{
+    return text && *text ? text : otherwise;
+}
+
+static const char *program_name(void)
+{
+    /* The programs of one launch have to agree on the directory. */
+    if (strcmp(first_of(getenv("OMPI_NUM_APP_CTX"), "1"), "1") != 0)
+        return "mpmd";
+    return first_of(program_invocation_short_name, "program");
+}
+
+static const char *placeholder(char letter)
+{
+    static char user_number[16];
+    switch (letter) {
+    case 'j':
+        return first_of(launcher_batch_job().id, "nojob");
+    case 'a':
+        return first_of(launcher_batch_job().array_index, "0");
+    case 'p':
+        return program_name();
+    case 'u':
+        snprintf(user_number, sizeof user_number, "%u", getuid());
+        return first_of(getenv("USER"), first_of(getenv("LOGNAME"), user_number));
+    default:
+        return NULL;
+    }
+}
+
+void output_start(void)
+{
+    const char *pattern = first_of(session.options.output,
+                                   launcher_batch_job().id ? "rankprof-%p-%j" : "rankprof-%p");
+    /* No shell expands the tilde of --output=~/result. */
+    if (strncmp(pattern, "~/", 2) == 0 && getenv("HOME")) {
+        words_append(directory, sizeof directory, "%s", getenv("HOME"));
+        pattern++;
+    }
+    if (*pattern != '/')
+        words_append(directory, sizeof directory, "%s/", session.start_directory);
+    directory_as_given = directory + (*pattern == '/' ? 0 : strlen(directory));
+    for (; *pattern; pattern++) {
+        const char *value = *pattern == '%' ? placeholder(pattern[1]) : NULL;
+        if (value)
+            words_append_plain(directory, sizeof directory, value, "-.");
+        else
+            words_append(directory, sizeof directory, "%c", *pattern);
+        if (value || strncmp(pattern, "%%", 2) == 0)
+            pattern++;
+    }
+}
+
+const char *output_directory(void)
+{
+    return directory;
+}
+
+/* A fault may strike one rank or all of them. Whoever first binds the launch's name in the node's
+ * abstract socket namespace tells of it, and the node's first rank has a head start. */
+static bool is_first_to_fail(const struct identity *identity)
+{
+    if (!notes_speak_for_node())
+        usleep(HEAD_START_MICROSECONDS);
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "rankprof-%u-%s", getuid(),
+             identity->launch);
+    int token = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (bind(token, (struct sockaddr *)&name, sizeof name) == 0 || errno != EADDRINUSE)
+        return true;
+    close(token);
+    return false;
+}
+
+static void tell_failure(const struct identity *identity, const char *cause, bool last)
+{
+    static bool told;
+    if (told)
+        return;
+    told = true;
+    if (!is_first_to_fail(identity))
+        return;
+    notes_print("cannot save the profile in %s: %s. The job is not affected%s.", directory, cause,
+                file.sequence && !removed ? "; an earlier snapshot is kept" : "");
+    /* The name stays bound only while this process lives. */
+    if (last && identity->world.size > 1)
+        usleep(2 * HEAD_START_MICROSECONDS);
+}
+
+/* Makes the directories that lead to `name`, trying the deepest first. */
+static bool make_parents(char *name)
+{
+    char *slash = strrchr(name, '/');
+    if (!slash || slash == name)
+        return false;
+    *slash = '\0';
+    bool made = mkdir(name, 0777) == 0 ||
+                (errno == ENOENT && make_parents(name) && mkdir(name, 0777) == 0) ||
+                errno == EEXIST;
+    *slash = '/';
+    return made;
+}
+
+static int create(const struct identity *identity)
+{
+    const struct session_world *world = &identity->world;
+    char shard[32] = "";
+    if (world->size > RANKS_PER_DIRECTORY)
+        snprintf(shard, sizeof shard, "ranks-%d/", world->rank / RANKS_PER_DIRECTORY);
+    for (int attempt = 0; attempt < CREATE_ATTEMPTS; attempt++) {
+        unsigned unique = (unsigned)clock_monotonic_nanoseconds() ^ (unsigned)session.pid << 16;
+        if (snprintf(path, sizeof path, "%s/%srank-%d.%s.%08x" RANK_FILE_SUFFIX, directory, shard,
+                     world->rank, identity->launch, unique) >= (int)sizeof path)
+            return ENAMETOOLONG;
+        int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (descriptor >= 0) {
+            file = (struct rank_file){.descriptor = descriptor};
+            owner = identity;
+            fstat(descriptor, &created);
+            return 0;
+        }
+        if (errno != EEXIST && (errno != ENOENT || !make_parents(path)))
+            break;
+    }
+    return errno;
+}
+
+static bool is_own_file(const struct stat *status)
+{
+    return status->st_dev == created.st_dev && status->st_ino == created.st_ino;
+}
+
+/* The program may have closed the descriptor, and may have opened a file of its own under it. */
+static int check_descriptor(void)
+{
+    struct stat status;
+    int error = fstat(file.descriptor, &status) == 0 ? 0 : errno;
+    if (!error && is_own_file(&status))
+        return status.st_nlink ? 0 : ENOENT;
+    if (error && error != EBADF)
+        return error;
+    file.descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+    return file.descriptor < 0 ? errno : 0;
+}
+
+void output_discard(void)
+{
+    if (!owner)
+        return;
+    if (check_descriptor() == 0)
+        close(file.descriptor);
+    unlink(path);
+    file = (struct rank_file){.descriptor = -1};
+    owner = NULL;
+}
+
+static bool share_file_name(const struct identity *one, const struct identity *other)
+{
+    return strcmp(one->launch, other->launch) == 0 && one->world.rank == other->world.rank &&
+           one->world.size == other->world.size;
+}
+
+void output_store(const struct identity *identity, const struct byte_buffer *snapshot, bool last)
+{
+    if (removed)
+        return;
+    if (owner && !share_file_name(owner, identity))
+        output_discard();
+    int error = !snapshot ? ENOMEM : owner ? check_descriptor() : create(identity);
+    removed = owner && (error == ENOENT || error == ESTALE);
+    if (!error)
+        error = rank_file_write(&file, snapshot->bytes, snapshot->length, last);
+    /* A network file system sends the data only when told to, and may refuse it only on close. */
+    if (!error && last)
+        error = close(file.descriptor) == 0 ? 0 : errno;
+    else if (!error && file.sequence > 1)
+        sync_file_range(file.descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    if (!error)
+        return;
+    tell_failure(identity, removed ? "it was removed during the run" : strerror(error), last);
+    if (!file.sequence)
+        output_discard();
+}
+
+void output_announce(void)
+{
+    static bool announced;
+    if (announced || removed || !file.sequence)
+        return;
+    announced = true;
+    char quoted[PATH_MAX] = "";
+    words_append_quoted(quoted, sizeof quoted,
+                        *directory_as_given == '-' ? directory : directory_as_given);
+    notes_print("the profile is in %s; read it with: rankprof report %s", quoted, quoted);
+}
