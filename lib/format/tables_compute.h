@@ -8,11 +8,13 @@ enum activity {
     ACTIVITY_OPENMP_WAIT, /* spinning in the OpenMP runtime */
 };
 
+/* How the file names of OpenMP runtimes begin. */
+#define OPENMP_RUNTIME_NAMES "libgomp.", "libgomp-", "libomp.", "libomp-", "libiomp", "libnvomp"
+
 /* clang-format off */
 
 /* Under ACTIVITY_MPI, the frame and function are those of the MPI call. Otherwise the function is
- * none, and the frame is the interrupted instruction. CPU time that a thread used after its last
- * sample has the frame of its start routine, and 0 samples. */
+ * none, and the frame is the interrupted instruction. */
 #define SAMPLES_COLUMNS(C)                             \
     C(thread, KEY, NUMBER)                             \
     C(frame, KEY, FRAME)                               \
@@ -38,23 +40,26 @@ enum activity {
     C(total, SUM, NUMBER)   \
     C(estimated, MAX, NUMBER) /* 1 if multiplexed */
 
-/* From the end of MPI_Init on; nanoseconds. Time in OpenMP waits and MPI calls is sampled. */
-#define THREAD_TIMES_COLUMNS(C) \
-    C(thread, KEY, NUMBER)      \
-    C(cpu_time, SUM, NUMBER)    \
-    C(cpus, FIELD, TEXT)        /* its affinity, such as "0-3,8" */
+/* Nanoseconds, from the end of MPI_Init on. */
+#define THREAD_TIMES_COLUMNS(C)                            \
+    C(thread, KEY, NUMBER)                                 \
+    C(cpus, KEY, TEXT) /* its affinity, such as "0-3,8" */ \
+    C(cpu_time, SUM, NUMBER)
 
 /* Elapsed nanoseconds by the number of threads that were working. */
 #define CONCURRENCY_COLUMNS(C)   \
     C(busy_threads, KEY, NUMBER) \
     C(time, SUM, NUMBER)
 
-/* The part of the samples' work during which no other thread of the process worked. */
-#define SERIAL_SAMPLES_COLUMNS(C) \
-    C(frame, KEY, FRAME)          \
-    C(region, KEY, REGION)        \
-    C(samples, SUM, NUMBER)       \
-    C(cpu_time, SUM, NUMBER)
+/* How the work of a process with several threads was shared. Elapsed nanoseconds are divided among
+ * the paths that worked at the time. */
+#define THREAD_SHARES_COLUMNS(C)                                                             \
+    C(frame, KEY, FRAME)                                                                     \
+    C(region, KEY, REGION)                                                                   \
+    C(samples, SUM, NUMBER)                                                                  \
+    C(elapsed, SUM, NUMBER)                                                                  \
+    C(serial_time, SUM, NUMBER) /* the part in which no other thread worked */               \
+    C(imbalance, SUM, NUMBER)   /* the part that an evenly loaded OpenMP team would save */
 
 /* The frame is the caller's. Kinds: "mutex", "rwlock", "condition", "barrier", "semaphore", "join",
  * "omp_critical", "omp_lock", "omp_barrier", "sleep" and "io". The object is a lock's name or a
@@ -77,7 +82,7 @@ enum activity {
     T(32, counters, COUNTERS_COLUMNS)           \
     T(33, thread_times, THREAD_TIMES_COLUMNS)   \
     T(34, concurrency, CONCURRENCY_COLUMNS)     \
-    T(35, serial_samples, SERIAL_SAMPLES_COLUMNS) \
+    T(35, thread_shares, THREAD_SHARES_COLUMNS) \
     T(36, lock_waits, LOCK_WAITS_COLUMNS)
 
 /* clang-format on */

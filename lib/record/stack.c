@@ -78,19 +78,20 @@ static void collect(struct stack *stack, struct walk *walk)
     stack->outermost = outermost[kind];
 }
 
-void stack_walk(struct stack *stack, const ucontext_t *context, uintptr_t address)
+void stack_walk(struct stack *stack, const ucontext_t *context, uintptr_t (*translate)(uintptr_t))
 {
     struct walk walk = {.context = context};
     for (int index = 0; index < FOLLOWED_COUNT; index++)
         walk.registers[index] = context_register(context, followed_registers[index]);
-    walk.address = address ? address : walk.registers[INSTRUCTION_POINTER];
+    uintptr_t original = translate ? translate(walk.registers[INSTRUCTION_POINTER]) : 0;
+    walk.address = original ? original : walk.registers[INSTRUCTION_POINTER];
     collect(stack, &walk);
 }
 
 uint32_t stack_interrupted(const void *context)
 {
     struct stack stack;
-    stack_walk(&stack, context, 0);
+    stack_walk(&stack, context, NULL);
     return frames_intern(stack.outermost, stack.addresses, stack.count);
 }
 

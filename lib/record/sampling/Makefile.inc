@@ -1,7 +1,25 @@
+lib_libformat_la_SOURCES += lib/format/counter_sets.c lib/format/counter_sets.h
+
+# `rankprof run` and `rankprof doctor` try counters out with the recorder's own code.
+noinst_LTLIBRARIES += lib/libcounters.la
+lib_libcounters_la_SOURCES = \
+	%D%/counter_plan.c %D%/counter_plan.h \
+	%D%/event_sets.c %D%/event_sets.h
+lib_libcounters_la_LIBADD = -ldl
+lib_librecord_la_LIBADD += lib/libcounters.la
+bin_rankprof_LDADD += lib/libcounters.la lib/libformat.la
+
 lib_librecord_la_SOURCES += \
 	lib/record/modules.c lib/record/modules.h \
 	lib/record/stack.c lib/record/stack.h \
 	lib/record/unwind/mappings.c lib/record/unwind/mappings.h \
 	lib/record/unwind/registers.h \
 	lib/record/unwind/rules.c lib/record/unwind/rules.h \
-	%D%/sampling.h
+	%D%/census.c \
+	%D%/handler.c \
+	%D%/interposers.c \
+	%D%/kernel.c %D%/kernel.h \
+	%D%/meter.c %D%/meter.h \
+	%D%/records.c \
+	%D%/sampler.h \
+	%D%/sampling.c %D%/sampling.h

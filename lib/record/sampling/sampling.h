@@ -2,6 +2,7 @@
 #ifndef RANKPROF_RECORD_SAMPLING_SAMPLING_H
 #define RANKPROF_RECORD_SAMPLING_SAMPLING_H
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -10,13 +11,16 @@
 enum {
     /* Ignored by default, so a sample that outlives its handler, as over exec, harms nothing. */
     SAMPLING_SIGNAL = SIGURG,
-    COUNTER_LIMIT = 32,
 };
 
-/* Call once, on the attached main thread. From then on, the threads that the program creates are
- * attached and sampled; those that the recorder or MPI create are not. A rate of 0 turns sampling
+/* Call once, on the attached main thread. The program's threads are sampled; those that
+ * MPI creates are not. A rate of 0 turns sampling
  * off. `counters` is the text of --counters, or NULL. */
 void sampling_start(unsigned rate, const char *counters);
+
+/* pthread_create for the recorder's own threads. */
+int thread_create_unrecorded(pthread_t *thread, const pthread_attr_t *attributes,
+                             void *(*routine)(void *), void *argument);
 
 /* Call before the program sets a handler for SAMPLING_SIGNAL. Returns true if the sampler keeps the
  * signal, and the change must not be made. Async-signal-safe. */

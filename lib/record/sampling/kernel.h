@@ -1,0 +1,27 @@
+/* What the kernel knows of a thread of this process. All of it is async-signal-safe. */
+#ifndef RANKPROF_RECORD_SAMPLING_KERNEL_H
+#define RANKPROF_RECORD_SAMPLING_KERNEL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+#include <time.h>
+
+#include "format/counter_sets.h"
+
+enum {
+    NANOSECONDS_PER_SECOND = 1000000000,
+};
+
+clockid_t kernel_cpu_clock(pid_t thread);
+
+/* Nanoseconds; -1 if the thread is gone. */
+int64_t kernel_cpu_time(pid_t thread);
+
+/* Fills in the counts since the thread began, or -1. It is much quicker for the `own` thread. */
+void kernel_counts(pid_t thread, bool own, long long counts[KERNEL_QUANTITY_COUNT]);
+
+/* Whether the thread runs, or would if it had a core. */
+bool kernel_thread_wants_cpu(pid_t thread);
+
+#endif

@@ -1,0 +1,313 @@
+/* Follows the threads, and turns their timers and meters on and off with the recorder. */
+#include "record/sampling/sampling.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/rank_list.h"
+#include "record/recorder.h"
+#include "record/sampling/kernel.h"
+#include "record/sampling/sampler.h"
+#include "record/session/session.h"
+
+THREAD_LOCAL struct sampled_thread *this_thread;
+struct sampled_thread *_Atomic sampled_threads;
+atomic_uint live_threads, live_openmp_threads;
+atomic_bool sampling_is_on;
+uint64_t sampling_period;
+
+/* Guards what follows, and the opening and closing of timers and meters. */
+static pthread_mutex_t control = PTHREAD_MUTEX_INITIALIZER;
+static bool started, in_init, paused, stopped, measuring;
+static bool had_threads;
+static atomic_bool forked, signal_was_taken;
+
+extern bool session_prepare(void) __attribute__((weak));
+
+static struct timespec as_timespec(uint64_t nanoseconds)
+{
+    return (struct timespec){nanoseconds / NANOSECONDS_PER_SECOND,
+                             nanoseconds % NANOSECONDS_PER_SECOND};
+}
+
+void sampling_set_timer(struct sampled_thread *thread, uint64_t nanoseconds)
+{
+    struct itimerspec setting = {as_timespec(sampling_period), as_timespec(nanoseconds)};
+    if (thread->has_timer)
+        timer_settime(thread->timer, 0, &setting, NULL);
+}
+
+/* A timer of CPU time never fires while the thread sleeps, and so interrupts no system call. */
+static void open_thread(struct sampled_thread *thread)
+{
+    meter_open(&thread->meter, thread->id);
+    if (!sampling_owns_signal)
+        return;
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLING_SIGNAL};
+    event._sigev_un._tid = thread->id;
+    thread->has_timer = records_add_thread(thread) &&
+                        timer_create(kernel_cpu_clock(thread->id), &event, &thread->timer) == 0;
+    if (!thread->has_timer)
+        session_warn("sampling", "some threads are not sampled: no timer (%s)", strerror(errno));
+}
+
+static void run_thread(struct sampled_thread *thread, bool running)
+{
+    meter_run(&thread->meter, running);
+    /* Going on from the last sample gives short threads and short stretches their due. */
+    uint64_t unsampled = thread->meter.cpu_time - thread->sampled_cpu_time;
+    uint64_t remaining = unsampled < sampling_period ? sampling_period - unsampled : 1;
+    sampling_set_timer(thread, running && sampling_owns_signal ? remaining : 0);
+    if (!running)
+        census_conclude(thread);
+}
+
+static void note_cpus(struct sampled_thread *thread)
+{
+    cpu_set_t cpus;
+    if (thread->id && sched_getaffinity(thread->id, sizeof cpus, &cpus) == 0)
+        thread->cpus = cpus;
+}
+
+static struct sampled_thread *sampled_thread_of(struct thread_state *state)
+{
+    struct sampled_thread *thread = sampled_threads;
+    while (thread && thread->state != state)
+        thread = thread->next;
+    if (!thread && (thread = calloc(1, sizeof *thread))) {
+        thread->state = state;
+        thread->next = sampled_threads;
+        sampled_threads = thread;
+    }
+    return thread;
+}
+
+static void thread_began(struct thread_state *state)
+{
+    if (this_thread || (thread_is_foreign && state->kind != THREAD_MAIN))
+        return;
+    pthread_mutex_lock(&control);
+    struct sampled_thread *thread = sampled_thread_of(state);
+    if (thread) {
+        thread->id = state->id;
+        live_threads++;
+        live_openmp_threads += state->kind == THREAD_OPENMP;
+        had_threads |= state->kind != THREAD_MAIN;
+        if (started)
+            open_thread(thread);
+        if (measuring)
+            run_thread(thread, true);
+        this_thread = thread;
+    }
+    pthread_mutex_unlock(&control);
+    /* It may have inherited a mask that blocks everything. */
+    if (sampling_owns_signal)
+        sampling_unblock_signal();
+}
+
+static void thread_ends(struct thread_state *state)
+{
+    struct sampled_thread *thread = this_thread;
+    if (!thread)
+        return;
+    this_thread = NULL;
+    pthread_mutex_lock(&control);
+    note_cpus(thread);
+    census_conclude(thread);
+    meter_close(&thread->meter);
+    if (thread->has_timer)
+        timer_delete(thread->timer);
+    thread->has_timer = false;
+    thread->id = 0;
+    live_threads--;
+    live_openmp_threads -= state->kind == THREAD_OPENMP;
+    pthread_mutex_unlock(&control);
+}
+
+static void follow_state(void)
+{
+    bool wanted = started && !in_init && !paused && !stopped;
+    if (wanted == measuring)
+        return;
+    measuring = wanted;
+    sampling_is_on = measuring && sampling_owns_signal;
+    for (struct sampled_thread *thread = sampled_threads; thread; thread = thread->next) {
+        while (!measuring && thread->in_handler)
+            sched_yield();
+        if (thread->id)
+            run_thread(thread, measuring);
+    }
+}
+
+/* Elapsed time begins with the end of MPI_Init, so samples and counts do too. */
+static void forget_the_past(void)
+{
+    records_reset();
+    census_reset();
+    for (struct sampled_thread *thread = sampled_threads; thread; thread = thread->next) {
+        meter_reset(&thread->meter);
+        thread->sampled_cpu_time = thread->cpu_time_since_census = 0;
+        memset(thread->sampled_counts, 0, sizeof thread->sampled_counts);
+    }
+}
+
+static void notify(enum recorder_event event)
+{
+    if (event == RECORDER_FORKED) {
+        /* The child has no timers, and the lock may belong to a thread that it lacks. */
+        forked = true;
+        this_thread = NULL;
+    }
+    if (forked)
+        return;
+    pthread_mutex_lock(&control);
+    if (event == RECORDER_INIT_BEGINS || event == RECORDER_INIT_ENDED)
+        thread_is_foreign = in_init = event == RECORDER_INIT_BEGINS;
+    if (event == RECORDER_PAUSED || event == RECORDER_RESUMED)
+        paused = event == RECORDER_PAUSED;
+    stopped |= event == RECORDER_STOPS;
+    bool was_measuring = measuring;
+    follow_state();
+    if (event == RECORDER_INIT_BEGINS && was_measuring)
+        forget_the_past();
+    pthread_mutex_unlock(&control);
+}
+
+static uint64_t encode_cpus(struct encoder *encoder, const cpu_set_t *cpus)
+{
+    static uint32_t numbers[CPU_SETSIZE];
+    static char text[CPU_SETSIZE * 5];
+    size_t count = 0;
+    for (uint32_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (CPU_ISSET(cpu, cpus))
+            numbers[count++] = cpu;
+    }
+    rank_list_fold(text, sizeof text, numbers, count);
+    return count ? encoder_text(encoder, text) : 0;
+}
+
+static void save(struct encoder *encoder, uint64_t now)
+{
+    (void)now;
+    if (!started)
+        return;
+    for (struct sampled_thread *thread = sampled_threads; thread; thread = thread->next) {
+        meter_update(&thread->meter, false);
+        note_cpus(thread);
+        meter_save(&thread->meter, encoder, thread->state->index);
+        ENCODE_ROW(encoder, thread_times, .thread = thread->state->index,
+                   .cpus = encode_cpus(encoder, &thread->cpus), .cpu_time = thread->meter.cpu_time);
+    }
+    records_save(encoder, had_threads);
+    census_save(encoder);
+    if (signal_was_taken)
+        ENCODE_ROW(encoder, attributes, .kind = encoder_text(encoder, "note"),
+                   .name = encoder_text(encoder, "sampling"),
+                   .value = encoder_text(encoder, "sampling ended when the program took SIGURG "
+                                                  "for itself"));
+}
+
+static void join_recorder(void)
+{
+    static const struct recorder_part part = {thread_began, thread_ends, notify, save};
+    recorder_add_part(&part);
+}
+
+static pthread_once_t joined = PTHREAD_ONCE_INIT;
+
+bool sampling_prepare(void)
+{
+    if (forked || !(started || (session_prepare && session_prepare())))
+        return false;
+    pthread_once(&joined, join_recorder);
+    return true;
+}
+
+static void take_signal(void)
+{
+    struct sigaction action;
+    sigaction(SAMPLING_SIGNAL, NULL, &action);
+    if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) {
+        signal_was_taken = true;
+        return;
+    }
+    /* The first walk lists the modules and binds libunwind's functions: better here. */
+    ucontext_t context;
+    struct stack stack;
+    getcontext(&context);
+    stack_walk(&stack, &context, NULL);
+    action = (struct sigaction){
+        .sa_sigaction = take_sample,
+        .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK,
+    };
+    /* Unlike sigfillset, this includes the signal of asynchronous cancellation. */
+    memset(&action.sa_mask, 0xff, sizeof action.sa_mask);
+    sampling_owns_signal = sigaction(SAMPLING_SIGNAL, &action, NULL) == 0;
+    sampling_unblock_signal();
+}
+
+void sampling_start(unsigned rate, const char *counters)
+{
+    pthread_once(&joined, join_recorder);
+    thread_began(thread_current());
+    bool was_foreign = thread_is_foreign;
+    thread_is_foreign = true; /* some components of PAPI start threads */
+    meters_start(counters);
+    thread_is_foreign = was_foreign;
+    if (rate) {
+        sampling_period = NANOSECONDS_PER_SECOND / rate;
+        take_signal();
+    } else {
+        session_note("sampling", "sampling was turned off by --sample-rate 0");
+    }
+    pthread_mutex_lock(&control);
+    started = true;
+    paused = recorder_is_paused();
+    for (struct sampled_thread *thread = sampled_threads; thread; thread = thread->next) {
+        if (thread->id)
+            open_thread(thread);
+    }
+    follow_state();
+    pthread_mutex_unlock(&control);
+}
+
+void sampling_give_up_signal(void)
+{
+    if (!atomic_exchange(&sampling_owns_signal, false) || forked)
+        return;
+    sampling_is_on = false;
+    signal_was_taken = true;
+    for (struct sampled_thread *thread = sampled_threads; thread; thread = thread->next) {
+        /* A handler that is under way may set its timer once more. */
+        while (thread != this_thread && thread->in_handler)
+            sched_yield();
+        sampling_set_timer(thread, 0);
+    }
+}
+
+bool sampling_keeps_signal(void (*handler)(int))
+{
+    /* The default is to ignore the signal, and to the program our handler looks just the same. */
+    if (handler == SIG_DFL || handler == SIG_IGN)
+        return sampling_owns_signal && !forked;
+    sampling_give_up_signal();
+    return false;
+}
+
+size_t counters_totals(struct counter_total *totals, size_t limit)
+{
+    if (!started)
+        return 0;
+    size_t count = meters_event_count() < limit ? meters_event_count() : limit;
+    for (size_t event = 0; event < count; event++)
+        totals[event] = (struct counter_total){meters_event_name(event), 0};
+    for (struct sampled_thread *thread = sampled_threads; thread; thread = thread->next) {
+        /* Samples keep the meters fresh, and reading another thread's is slow. */
+        if (!sampling_is_on)
+            meter_update(&thread->meter, false);
+        for (size_t event = 0; event < count; event++)
+            totals[event].total += thread->meter.totals[event];
+    }
+    return count;
+}
