@@ -30,6 +30,10 @@ RANKPROF_RECORD
 RANKPROF_PROFILE
 RANKPROF_ACCESS
 RANKPROF_VIEWER
+m4_foreach_w([part], [FORTRAN ACCESS VIEWER],
+  [AM_COND_IF([HAVE_]part, [built=1], [built=0])
+   AC_DEFINE_UNQUOTED([WITH_]part, [$built], [Whether this part is built.])
+])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
   [RANKPROF_SUMMARY([Unit tests], [left out: no cmocka (Debian: libcmocka-dev; RHEL: libcmocka-devel)])])

@@ -1,0 +1,71 @@
+/* Finds the functions and the special addresses of MPI's Fortran libraries. */
+#include "wrappers/fortran.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Referring to these makes the linker export a program's own copy of each. */
+#define DECLARE(what, symbol, offset) extern char symbol[] __attribute__((weak));
+FORTRAN_SENTINELS(DECLARE)
+
+const void *fortran_sentinels[FORTRAN_SENTINEL_COUNT][2];
+
+static void *find_in(const char *library, int mode, const char *name)
+{
+    /* The handle stays open, since the address is kept. */
+    void *handle = dlopen(library, RTLD_LAZY | mode);
+    return handle ? dlsym(handle, name) : NULL;
+}
+
+/* The caller may be a plug-in with a scope of its own, or a program whose linker dropped MPI's
+ * Fortran libraries because rankprof had satisfied every reference. */
+static void *find(const char *name, const void *caller)
+{
+    void *address = dlsym(RTLD_DEFAULT, name);
+    Dl_info module;
+    if (!address && dladdr(caller, &module))
+        address = find_in(module.dli_fname, RTLD_NOLOAD, name);
+    for (size_t i = 0; !address && fortran_libraries[i]; i++)
+        address = find_in(fortran_libraries[i], RTLD_LOCAL, name);
+    return address;
+}
+
+static void add_sentinel(enum fortran_sentinel sentinel, const char *address, size_t offset)
+{
+    if (address && !fortran_sentinels[sentinel][0])
+        fortran_sentinels[sentinel][0] = address + offset;
+    if (address)
+        fortran_sentinels[sentinel][1] = address + offset;
+}
+
+void *fortran_twin(const char *name, const void *caller)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool has_sentinels;
+    pthread_mutex_lock(&lock);
+#define FIND(what, symbol, offset) \
+    add_sentinel(FORTRAN_##what, symbol ? symbol : find(#symbol, caller), offset);
+    if (!has_sentinels) {
+        FORTRAN_SENTINELS(FIND)
+    }
+    has_sentinels = true;
+    pthread_mutex_unlock(&lock);
+
+    void *twin = find(name, caller);
+    if (!twin) {
+        fprintf(stderr, "rankprof: cannot find %s in MPI's Fortran libraries\n", name);
+        abort();
+    }
+    return twin;
+}
+
+struct text fortran_text(const char *characters, size_t length)
+{
+    while (length && characters[length - 1] == ' ')
+        length--;
+    for (; length && *characters == ' '; length--)
+        characters++;
+    return (struct text){characters, length};
+}
