@@ -32,3 +32,9 @@ GENERATOR = %D%/generate.py %D%/emit.py %D%/prototypes.py %D%/semantics.py %D%/s
 
 CLEANFILES += $(nodist_lib_librankprof_la_SOURCES)
 EXTRA_DIST += $(GENERATOR)
+
+BENCHMARKS += bench-calls bench-hpcc
+bench-calls: stage
+	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/calls.py
+bench-hpcc: stage
+	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/calls.py hpcc

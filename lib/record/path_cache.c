@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-#include "record/modules.h"
-#include "record/stack.h"
 #include "record/stack_words.h"
 
 /* Enough for about 100,000 paths. A cache that outgrows it starts afresh. */
@@ -63,7 +61,7 @@ static struct path_entry *add_entry(struct path_cache *cache, struct dead_end en
         entry->checks[i] =
             i < needed ? words->checks[end.passed + i] : (struct stack_check){&constant, constant};
     entry->end = entry->checks + count;
-    entry->frame = frames_intern(words->outermost, words->addresses, words->depth);
+    entry->frame = frames_intern(words->path.outermost, words->path.addresses, words->path.count);
     cache->bytes += size;
     return entry;
 }
@@ -76,9 +74,7 @@ uint32_t path_cache_learn(struct path_cache *cache, uintptr_t return_address, co
     cache->unwinds++;
     *entry = NULL;
     struct stack_words words;
-    if (stack_words_find(frame, &words)) {
-        modules_refresh();
+    if (stack_words_find(frame, &words))
         *entry = add_entry(cache, find_dead_end(cache, return_address, frame, &words), &words);
-    }
     return *entry ? (*entry)->frame : stack_here(return_address);
 }

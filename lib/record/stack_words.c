@@ -1,25 +1,24 @@
-/* What the path cache needs to know about the layout of x86-64 stack frames. */
+/* Follows the unwind rules as stack.c does, and notes each word that the path depends on. */
 #include "record/stack_words.h"
 
 #ifdef __x86_64__
 
-#define UNW_LOCAL_ONLY
-#include <libunwind.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 
+#include "record/unwind/rules.h"
+
 enum {
-    MAX_OWN_FRAMES = 8,
-    CALLEE_SAVED_REGISTERS = 6,
     ENTRY_POINT_BYTES = 64,
 };
 
-struct registers {
-    uintptr_t instruction;
-    const uintptr_t *stack;
-    const uintptr_t *base;       /* rbp */
-    const uintptr_t *saved_base; /* where an inner frame has saved it, if anywhere */
+/* A register of one frame. A saved register needs a check only once something is found through
+ * it: most frames use rbp for their own data. */
+struct tracked {
+    bool is_known;
+    uintptr_t value;
+    const uintptr_t *unchecked_source;
 };
 
 static bool is_turned_off(void)
@@ -30,87 +29,91 @@ static bool is_turned_off(void)
     return setting > 0;
 }
 
-static struct registers read_registers(unw_cursor_t *cursor)
+static void depend_on(struct stack_words *words, struct tracked *value)
 {
-    unw_word_t instruction = 0, stack = 0, base = 0;
-    unw_save_loc_t saved = {.type = UNW_SLT_NONE};
-    unw_get_reg(cursor, UNW_REG_IP, &instruction);
-    unw_get_reg(cursor, UNW_REG_SP, &stack);
-    unw_get_reg(cursor, UNW_X86_64_RBP, &base);
-    unw_get_save_loc(cursor, UNW_X86_64_RBP, &saved);
-    return (struct registers){instruction, (const uintptr_t *)stack, (const uintptr_t *)base,
-                              saved.type == UNW_SLT_MEMORY ? (const uintptr_t *)saved.u.addr
-                                                           : NULL};
+    if (value->unchecked_source && words->check_count == MAX_STACK_CHECKS)
+        value->is_known = false;
+    else if (value->unchecked_source)
+        words->checks[words->check_count++] =
+            (struct stack_check){value->unchecked_source, *value->unchecked_source};
+    value->unchecked_source = NULL;
 }
 
-static void add_check(struct stack_words *words, const uintptr_t *word)
+static struct tracked follow(struct stack_words *words, struct recipe recipe,
+                             struct tracked *registers, struct tracked *caller_stack,
+                             uintptr_t *good_page)
 {
-    words->checks[words->check_count++] = (struct stack_check){word, *word};
-}
-
-/* Adds the words that lead from a frame to its caller. It reads saved registers between the
- * program's variables, which AddressSanitizer would take for a fault. */
-__attribute__((no_sanitize("address"))) static bool
-add_step(struct stack_words *words, const struct registers *frame, const struct registers *caller)
-{
-    const uintptr_t *return_word = caller->stack - 1;
-    if (return_word < frame->stack || *return_word != caller->instruction)
-        return false;
-    /* A frame of varying size is found through rbp, which then points just below the return
-     * address, or below a copy of it if the frame was realigned. */
-    if (frame->base >= frame->stack && frame->base < return_word &&
-        (uintptr_t)frame->base % sizeof(uintptr_t) == 0 && frame->base[1] == caller->instruction) {
-        if (!frame->saved_base)
-            return false;
-        add_check(words, frame->saved_base);
-        /* A realigned frame keeps its caller's stack pointer among the saved registers. */
-        for (int i = 1; frame->base + 1 != return_word && i <= CALLEE_SAVED_REGISTERS; i++) {
-            if (frame->base - i >= frame->stack && frame->base[-i] == (uintptr_t)caller->stack) {
-                add_check(words, frame->base - i);
-                break;
-            }
-        }
+    struct tracked *base = recipe.base == BASE_CALLER_STACK ? caller_stack : NULL;
+    for (int index = 0; index < FOLLOWED_COUNT; index++) {
+        if (recipe.base == followed_registers[index])
+            base = &registers[index];
     }
-    add_check(words, return_word);
-    return true;
+    if (base && recipe.loads)
+        depend_on(words, base);
+    if (!base || !base->is_known)
+        return (struct tracked){0};
+    struct tracked result = {true, base->value + recipe.offset, base->unchecked_source};
+    if (recipe.loads) {
+        result.unchecked_source = (const uintptr_t *)result.value;
+        result.is_known = unwind_read(result.value, &result.value, good_page);
+    }
+    result.value += recipe.addend;
+    return result.is_known ? result : (struct tracked){0};
+}
+
+/* Returns false unless the caller's return address lies where a call instruction puts it. */
+static bool step(struct stack_words *words, const struct unwind_rule *rule,
+                 struct tracked *registers, uintptr_t *good_page)
+{
+    struct tracked caller[FOLLOWED_COUNT] = {0};
+    struct tracked *stack = &caller[STACK_POINTER], *instruction = &caller[INSTRUCTION_POINTER];
+    for (int index = 0; index < FOLLOWED_COUNT; index++) {
+        caller[index] = follow(words, rule->recipes[index], registers, stack, good_page);
+        if (index == STACK_POINTER)
+            depend_on(words, stack);
+    }
+    if (!stack->is_known || instruction->unchecked_source != (const uintptr_t *)stack->value - 1)
+        return false;
+    depend_on(words, instruction);
+    for (int index = 0; index < FOLLOWED_COUNT; index++)
+        registers[index] = caller[index];
+    return instruction->is_known;
 }
 
 bool stack_words_find(const void *frame, struct stack_words *words)
 {
-    unw_context_t context;
-    unw_cursor_t cursor;
-    if (is_turned_off() || unw_getcontext(&context) != 0 || unw_init_local(&cursor, &context) != 0)
+    if (is_turned_off())
         return false;
-    struct registers inner = {0};
-    for (int skipped = 0; inner.stack != (const uintptr_t *)frame + 2; skipped++) {
-        if (skipped == MAX_OWN_FRAMES || unw_step(&cursor) <= 0)
-            return false;
-        inner = read_registers(&cursor);
-    }
-
+    const uintptr_t *saved = frame;
+    struct tracked registers[FOLLOWED_COUNT] = {
+        [STACK_POINTER] = {true, (uintptr_t)(saved + 2), NULL},
+        [INSTRUCTION_POINTER] = {true, saved[1], NULL},
+        [FRAME_POINTER] = {true, saved[0], saved},
+    };
+    struct stack *path = &words->path;
     size_t checks_before[MAX_STACK_DEPTH];
-    words->depth = words->check_count = 0;
+    uintptr_t good_page = 0;
+    path->count = words->check_count = 0;
     for (;;) {
-        checks_before[words->depth] = words->check_count;
-        words->addresses[words->depth++] = inner.instruction - 1;
-        int stepped = unw_step(&cursor);
-        struct registers outer = stepped > 0 ? read_registers(&cursor) : (struct registers){0};
-        if (!outer.instruction) {
-            words->outermost = stepped < 0 ? INCOMPLETE_FRAME : ROOT_FRAME;
-            break;
+        uintptr_t address = registers[INSTRUCTION_POINTER].value - 1;
+        checks_before[path->count] = words->check_count;
+        path->addresses[path->count++] = address;
+        const struct module *module = modules_find(address);
+        struct unwind_rule rule = {.kind = RULE_UNKNOWN};
+        if (module)
+            rule = unwind_rule_find(module, address);
+        if (rule.kind != RULE_CALLED || path->count == MAX_STACK_DEPTH) {
+            path->outermost = rule.kind == RULE_CALLED    ? CUT_FRAME
+                              : rule.kind == RULE_UNKNOWN ? INCOMPLETE_FRAME
+                                                          : ROOT_FRAME;
+            /* The entry point and the C library's start-up function never return. */
+            if (address - getauxval(AT_ENTRY) < ENTRY_POINT_BYTES && path->count >= 3)
+                words->check_count = checks_before[path->count - 3];
+            return true;
         }
-        if (words->depth == MAX_STACK_DEPTH) {
-            words->outermost = CUT_FRAME;
-            break;
-        }
-        if (!add_step(words, &inner, &outer))
+        if (!step(words, &rule, registers, &good_page))
             return false;
-        inner = outer;
     }
-    /* The entry point and the C library's start-up function never return. */
-    if (inner.instruction - getauxval(AT_ENTRY) < ENTRY_POINT_BYTES && words->depth >= 3)
-        words->check_count = checks_before[words->depth - 3];
-    return true;
 }
 
 #else

@@ -2,15 +2,17 @@
 #ifndef RANKPROF_RECORD_STACK_WORDS_H
 #define RANKPROF_RECORD_STACK_WORDS_H
 
-#include "record/frames.h"
 #include "record/path_cache.h"
+#include "record/stack.h"
+
+enum {
+    MAX_STACK_CHECKS = 3 * MAX_STACK_DEPTH,
+};
 
 struct stack_words {
-    uint32_t outermost; /* the arguments for frames_intern */
-    size_t depth;
-    uintptr_t addresses[MAX_STACK_DEPTH];
+    struct stack path;
     size_t check_count;
-    struct stack_check checks[3 * MAX_STACK_DEPTH]; /* from the inside out */
+    struct stack_check checks[MAX_STACK_CHECKS]; /* from the inside out */
 };
 
 /* Starts at the caller of the function whose frame address is given. Returns false where comparing

@@ -9,7 +9,6 @@
 
 #include "record/clock.h"
 #include "record/frames.h"
-#include "record/modules.h"
 
 static __thread struct thread_state *current __attribute__((tls_model("initial-exec")));
 static struct thread_state *_Atomic all_threads;
@@ -79,11 +78,7 @@ struct thread_state *thread_attach(enum thread_kind kind, uintptr_t start_routin
         kind = THREAD_MAIN;
     else if (kind == THREAD_MAIN)
         kind = THREAD_PROGRAM;
-    uint32_t start_frame = ROOT_FRAME;
-    if (start_routine) {
-        modules_refresh();
-        start_frame = frames_intern(ROOT_FRAME, &start_routine, 1);
-    }
+    uint32_t start_frame = frames_intern(ROOT_FRAME, &start_routine, start_routine != 0);
     struct thread_state *thread = claim(kind, start_frame, id);
     if (!thread)
         return NULL;

@@ -106,3 +106,10 @@ def line_of(source, marker):
 def require(program, package):
     """Returns the path of a program, or skips the test."""
     return shutil.which(program) or pytest.skip(f"{program} is not installed (Debian: {package})")
+
+
+def hpcc_input(size):
+    """Debian's example input for HPCC, with this problem size and a 1 x 2 grid."""
+    lines = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text().splitlines()
+    lines[5], lines[10], lines[11] = f"{size} Ns", "1 Ps", "2 Qs"
+    return "\n".join(lines) + "\n"
