@@ -10,6 +10,7 @@ enum process_state {
 
 enum {
     TIMELINE_BINS = 64,
+    TIMELINE_BINS_PER_SECOND = 16, /* at first; their width doubles whenever they are used up */
 };
 
 /* clang-format off */
@@ -45,7 +46,8 @@ enum {
     C(user_time, FIELD, NUMBER)        /* nanoseconds */                                    \
     C(system_time, FIELD, NUMBER)      /* nanoseconds */                                    \
     C(voluntary_switches, FIELD, NUMBER)                                                    \
-    C(forced_switches, FIELD, NUMBER)
+    C(forced_switches, FIELD, NUMBER)                                                       \
+    C(last_frame, FIELD, FRAME)        /* of the main thread's last sample outside MPI */
 
 /* Kinds: "system", "mpi", "environment", "batch", "option", and "note" for a feature that is off
  * or limited, with the reason as the value. */
@@ -54,9 +56,10 @@ enum {
     C(name, KEY, TEXT)        \
     C(value, KEY, TEXT)
 
-/* The elapsed time in at most TIMELINE_BINS stretches, each beginning where the one before ended. */
+/* The elapsed time in at most TIMELINE_BINS stretches, which are counted from its start. */
 #define TIMELINE_COLUMNS(C)        \
     C(bin, KEY, NUMBER)            \
+    C(began, MIN, TICKS)           \
     C(duration, SUM, TICKS)        \
     C(mpi_time, SUM, TICKS)        \
     C(calls, SUM, NUMBER)          \
@@ -67,6 +70,8 @@ enum {
 #define TIMELINE_COUNTS_COLUMNS(C) \
     C(bin, KEY, NUMBER)            \
     C(event, KEY, TEXT)            \
+    C(began, MIN, TICKS)           \
+    C(duration, SUM, TICKS)        \
     C(count, SUM, NUMBER)
 
 #define PROCESS_TABLES(T)                \

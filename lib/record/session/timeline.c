@@ -8,7 +8,7 @@
 #include "record/session/state.h"
 #include "record/threads.h"
 
-#define FIRST_WIDTH (NANOSECONDS_PER_SECOND / 16)
+#define FIRST_WIDTH (NANOSECONDS_PER_SECOND / TIMELINE_BINS_PER_SECOND)
 
 enum {
     MAX_EVENTS = 8,
@@ -126,17 +126,18 @@ static uint64_t growth(uint64_t *reached, uint64_t total)
 static void save_bin(struct encoder *encoder, size_t bin, struct point *reached,
                      const struct point *end)
 {
+    uint64_t began = reached->moment - points[0].moment;
     uint64_t duration = growth(&reached->moment, end->moment);
     if (!duration)
         return;
-    ENCODE_ROW(encoder, timeline, .bin = bin, .duration = duration,
+    ENCODE_ROW(encoder, timeline, .bin = bin, .began = began, .duration = duration,
                .mpi_time = growth(&reached->mpi.ticks, end->mpi.ticks),
                .calls = growth(&reached->mpi.calls, end->mpi.calls),
                .bytes_sent = growth(&reached->mpi.bytes_sent, end->mpi.bytes_sent),
                .bytes_received = growth(&reached->mpi.bytes_received, end->mpi.bytes_received),
                .memory = end->memory);
     for (size_t i = 0; i < event_count; i++)
-        ENCODE_ROW(encoder, timeline_counts, bin, encoder_text(encoder, events[i].event),
+        ENCODE_ROW(encoder, timeline_counts, bin, encoder_text(encoder, events[i].event), began, duration,
                    growth(&reached->counts[i], end->counts[i]));
 }
 
@@ -147,9 +148,9 @@ void timeline_save(struct encoder *encoder, uint64_t now)
     struct point open_end = measure(now, false);
     if (session.finalize_began)
         open_end.moment = session.finalize_began;
-    struct point reached = points[0];
     if (span == WITH_MPI)
-        reached.moment = session.init_ended;
+        points[0].moment = session.init_ended;
+    struct point reached = points[0];
     for (size_t bin = 0; bin <= closed_bins; bin++)
         save_bin(encoder, bin, &reached, bin < closed_bins ? &points[bin + 1] : &open_end);
 }
