@@ -1,6 +1,7 @@
 /* Finds the installed libraries and the program to run, and looks into the program's file. */
 #include "rankprof/installation.h"
 
+#include <elfutils/libdwfl.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
@@ -59,38 +60,52 @@ char *find_program(const char *name)
     return path;
 }
 
-static void examine_elf(Elf *elf, struct program_facts *facts)
+static bool has_loader(Elf *elf)
 {
-    facts->is_elf = facts->is_static = true;
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
         if (segment.p_type == PT_INTERP)
-            facts->is_static = false;
-    size_t names = 0;
-    elf_getshdrstrndx(elf, &names);
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; gelf_getshdr(section = elf_nextscn(elf, section), &header);) {
-        const char *name = elf_strptr(elf, names, header.sh_name);
-        facts->has_symbols |= header.sh_type == SHT_SYMTAB;
-        facts->has_lines |= name && strstr(name, "debug_line");
-    }
+            return true;
+    return false;
 }
 
 struct program_facts examine_program(const char *path)
 {
-    struct program_facts facts = {0};
-    struct stat status;
-    if (stat(path, &status) == 0)
-        facts.is_privileged = (status.st_mode & S_ISUID && status.st_uid != getuid()) ||
-                              (status.st_mode & S_ISGID && status.st_gid != getgid());
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return facts;
     elf_version(EV_CURRENT);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
-    if (elf_kind(elf) == ELF_K_ELF)
-        examine_elf(elf, &facts);
+    struct program_facts facts = {.is_elf = elf_kind(elf) == ELF_K_ELF};
+    struct stat status;
+    if (facts.is_elf && !has_loader(elf)) {
+        facts.obstacle = "is linked statically";
+        facts.cure = "Link it to the shared MPI and C libraries.";
+    } else if (facts.is_elf && stat(path, &status) == 0 &&
+               ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
+                (status.st_mode & S_ISGID && status.st_gid != getgid()))) {
+        facts.obstacle = "is set-user-ID or set-group-ID";
+        facts.cure = "Use a copy without these permissions.";
+    }
     elf_end(elf);
-    close(descriptor);
+    if (descriptor >= 0)
+        close(descriptor);
     return facts;
+}
+
+enum debug_information examine_debug_information(const char *path)
+{
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
+    /* Only files on this machine count, so no server is asked. */
+    unsetenv("DEBUGINFOD_URLS");
+    Dwfl *session = dwfl_begin(&callbacks);
+    Dwfl_Module *module = dwfl_report_elf(session, path, path, -1, 0, false);
+    dwfl_report_end(session, NULL, NULL);
+    Dwarf_Addr bias;
+    enum debug_information found = STRIPPED;
+    /* The dynamic symbol table, which stripping leaves, has no local symbols but the first. */
+    if (module && dwfl_module_getdwarf(module, &bias))
+        found = HAS_LINES;
+    else if (module && dwfl_module_getsymtab_first_global(module) > 2)
+        found = HAS_SYMBOLS;
+    dwfl_end(session);
+    return found;
 }

@@ -13,12 +13,19 @@ char *find_program(const char *name);
 
 struct program_facts {
     bool is_elf;
-    bool is_static;     /* no loader runs, so nothing can be preloaded */
-    bool is_privileged; /* set-user-ID or set-group-ID: the loader ignores LD_PRELOAD */
-    bool has_symbols;
-    bool has_lines; /* in the file itself */
+    const char *obstacle; /* why nothing can be preloaded, such as "is linked statically"; or NULL */
+    const char *cure;     /* a sentence */
 };
 
 struct program_facts examine_program(const char *path);
+
+enum debug_information {
+    STRIPPED,
+    HAS_SYMBOLS,
+    HAS_LINES,
+};
+
+/* Separate debug files count. */
+enum debug_information examine_debug_information(const char *path);
 
 #endif

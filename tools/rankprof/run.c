@@ -6,6 +6,7 @@
 #include "profile/utility.h"
 #include "rankprof/command.h"
 #include "rankprof/installation.h"
+#include "record/sampling/counter_plan.h"
 #include "record/session/launcher.h"
 #include "record/session/options.h"
 
@@ -111,14 +112,8 @@ static bool arrange_profiling(const struct run_options *chosen)
 static void warn_if_out_of_reach(const char *path)
 {
     struct program_facts facts = examine_program(path);
-    if (facts.is_static)
-        report_note("%s is linked statically, so it runs without a profile. Link it to the shared "
-                    "MPI and C libraries.",
-                    path);
-    else if (facts.is_privileged)
-        report_note("%s is set-user-ID or set-group-ID, so it runs without a profile. Link it to "
-                    "librankprof instead.",
-                    path);
+    if (facts.obstacle)
+        report_note("%s %s, so it runs without a profile. %s", path, facts.obstacle, facts.cure);
 }
 
 static int run(const struct invocation *invocation)
@@ -126,6 +121,9 @@ static int run(const struct invocation *invocation)
     struct run_options chosen = run_options_default();
     if (!export_options(invocation, &chosen))
         return STATUS_USAGE;
+    char problem[COUNTER_PROBLEM_SIZE];
+    if (chosen.counters && !counters_check(chosen.counters, problem, sizeof problem))
+        return launcher_place().first_on_node ? usage_error(invocation, "%s", problem) : STATUS_USAGE;
     if (!chosen.disable && !arrange_profiling(&chosen))
         return STATUS_FAILED;
     char *path = find_program(invocation->arguments[0]);

@@ -11,6 +11,7 @@
 
 #include "record/clock.h"
 #include "record/recorder.h"
+#include "record/sampling/sampling.h"
 #include "record/session/children.h"
 #include "record/session/metadata.h"
 #include "record/session/notes.h"
@@ -185,7 +186,7 @@ void writer_start(void)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    int error = pthread_create(&thread, NULL, run, NULL);
+    int error = thread_create_unrecorded(&thread, NULL, run, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error) {
         session_warn("snapshots", "cannot start a thread (%s), so a killed job keeps no profile",
