@@ -17,7 +17,6 @@
 #include "record/session/words.h"
 
 #define FLAG_NAME "rankprof-wrapper"
-#define SPAWNED_VARIABLE "RANKPROF_SPAWNED"
 
 enum {
     /* Above the descriptors that scripts redirect. */
@@ -70,7 +69,7 @@ bool children_took_over(void)
 
 bool children_is_spawned(void)
 {
-    return getenv(SPAWNED_VARIABLE) != NULL;
+    return getenv(SPAWN_VARIABLE) != NULL;
 }
 
 static void add_setting(const char *name, const char *value)
@@ -114,7 +113,6 @@ static void make_settings(void)
         else
             add_setting(option->variable, getenv(option->variable));
     }
-    add_setting(SPAWNED_VARIABLE, "1");
     add_preload();
 }
 

@@ -13,7 +13,7 @@ void children_take_over_from(long pid);
 /* Async-signal-safe. */
 bool children_took_over(void);
 
-/* Whether this process got session_child_environment from a parent job. */
+/* Whether a profiled job has spawned this process. */
 bool children_is_spawned(void);
 
 #endif

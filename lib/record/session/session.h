@@ -8,6 +8,9 @@
 
 #include "record/session/options.h"
 
+/* Set for the processes of a spawned job. */
+#define SPAWN_VARIABLE "RANKPROF_SPAWN"
+
 struct session_world {
     int rank;
     int size;
