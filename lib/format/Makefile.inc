@@ -1,5 +1,4 @@
 lib_libformat_la_SOURCES += \
-	%D%/decoder.h \
 	%D%/encoder.c %D%/encoder.h \
 	%D%/rank_file.c %D%/rank_file.h \
 	%D%/tables.c %D%/tables.h \

@@ -11,9 +11,10 @@
 
 enum {
     SNAPSHOT_BYTE_LIMIT = 1 << 28,
-    SNAPSHOT_CELL_LIMIT = 1 << 26,
+    SNAPSHOT_CELL_LIMIT = 1 << 25,
     TEXT_BYTE_LIMIT = 1 << 22,
-    WORLD_SIZE_LIMIT = 1 << 24,
+    NESTING_LIMIT = 1 << 12, /* of frames in a path, and of regions */
+    WORLD_SIZE_LIMIT = 1 << 22,
 };
 
 #define TABLE_BIT(table) (UINT64_C(1) << (table))
@@ -27,6 +28,7 @@ struct snapshot {
     size_t row_counts[TABLE_LIMIT]; /* number 0 counts the texts */
     const char **texts;             /* by cell, so texts[0] is NULL; they point into the input */
     size_t capacities[TABLE_LIMIT];
+    uint16_t *depths;
 };
 
 #define SNAPSHOT_ROWS(snapshot, name) ((const struct name##_row *)(snapshot)->cells[TABLE_##name])
@@ -47,6 +49,9 @@ struct rank_file_reader {
     size_t length;
     size_t capacity;
 };
+
+/* What rank_file_read returns for a rank that ended before its first snapshot was written. */
+extern const char rank_file_unwritten[];
 
 /* Safe while the rank is still writing. */
 const char *rank_file_read(struct rank_file_reader *reader, int descriptor);

@@ -1,4 +1,35 @@
+# The decoder is built here, since the library inside the job has no use for it.
 lib_libprofile_a_SOURCES += \
+	lib/format/decoder.c lib/format/decoder.h lib/format/rank_file_reader.c lib/format/varint.h \
+	%D%/block.c %D%/block.h \
+	%D%/by_rank.c \
+	%D%/columns.c %D%/columns.h \
+	%D%/directory.c \
+	%D%/finish.c \
+	%D%/groups.c \
+	%D%/jobs.c %D%/jobs.h \
+	%D%/launch_split.c \
+	%D%/launches.c %D%/launches.h \
+	%D%/layout.c %D%/layout.h \
 	%D%/merge.h \
-	%D%/profile.h \
+	%D%/merger.c %D%/merger.h \
+	%D%/packing.c %D%/packing.h \
+	%D%/part.c %D%/part.h \
+	%D%/processes.c \
+	%D%/profile.c %D%/profile.h \
+	%D%/reader.h \
+	%D%/rows.c \
+	%D%/scan.c \
+	%D%/schema.c %D%/schema.h \
+	%D%/selection.c %D%/selection.h \
+	%D%/store.c %D%/store.h \
+	%D%/symbols/binary.c %D%/symbols/binary.h \
+	%D%/symbols/dwarf.c \
+	%D%/symbols/names.c %D%/symbols/names.h \
+	%D%/symbols/resolve.c \
+	%D%/symbols/source.c \
+	%D%/symbols/symbols.c %D%/symbols/symbols.h \
+	%D%/symbols/tree.c %D%/symbols/tree.h \
+	%D%/threads.c %D%/threads.h \
+	%D%/united.c %D%/united.h \
 	%D%/utility.c %D%/utility.h

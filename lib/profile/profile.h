@@ -65,7 +65,8 @@ const struct job *profile_jobs(const struct profile *profile, size_t *count);
 /* ---- The call tree ---- */
 
 /* A place in a function, reached by one call path. Inlined functions have nodes of their own.
- * Addresses with the same line are one node. The profiler's own frames, and the C library's outside
+ * Addresses with the same line are one node, except where a row refers to a lone address, one with
+ * no parent. The profiler's own frames, and the C library's outside
  * main or a thread's start routine, are left out. */
 struct node {
     uint64_t parent; /* a lower number; 0 for an outermost frame */
@@ -147,6 +148,7 @@ struct grouping {
     const struct member *members;
     size_t member_count;
     size_t group_count;
+    const struct grouping *plus; /* NULL, or more rows for the same groups, as from another table */
 };
 
 /* Over the holders: the chosen processes on which the group has a known value. If there are fewer

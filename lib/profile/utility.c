@@ -9,7 +9,7 @@ enum {
     FIRST_SLOT_COUNT = 16
 };
 
-static void *checked(void *memory)
+void *must_have(void *memory)
 {
     if (!memory) {
         fputs("rankprof: out of memory\n", stderr);
@@ -21,7 +21,7 @@ static void *checked(void *memory)
 static char *format_arguments(const char *format, va_list arguments)
 {
     char *text;
-    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    return must_have(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
 void report_note(const char *format, ...)
@@ -42,17 +42,17 @@ void report_note(const char *format, ...)
 
 void *allocate(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size ? size : 1));
+    return must_have(calloc(count ? count : 1, size ? size : 1));
 }
 
 void *reallocate(void *memory, size_t count, size_t size)
 {
-    return checked(reallocarray(memory, count ? count : 1, size ? size : 1));
+    return must_have(reallocarray(memory, count ? count : 1, size ? size : 1));
 }
 
 char *copy_text(const char *text)
 {
-    return text ? checked(strdup(text)) : NULL;
+    return text ? must_have(strdup(text)) : NULL;
 }
 
 char *format_text(const char *format, ...)

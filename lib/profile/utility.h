@@ -18,6 +18,9 @@
 void report_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define report_error(...) (report_note(__VA_ARGS__), false)
 
+/* Ends the program if a library could not allocate this. */
+void *must_have(void *memory) __attribute__((returns_nonnull));
+
 /* Results are released with free. allocate zeroes; reallocate does not. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));

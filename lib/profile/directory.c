@@ -1,0 +1,257 @@
+/* Decides which launch of a directory is meant, whether it must be merged, and into which file. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "profile/launches.h"
+#include "profile/merger.h"
+#include "profile/reader.h"
+
+static const struct profile_options default_options;
+
+/* Names stand for the files of finished ranks, which never change. Other files need their sizes and
+ * dates, at the cost of a stat each. */
+static char *fingerprint(const struct launch *launch, bool with_contents)
+{
+    uLong checksum = 0;
+    for (size_t i = 0; i < launch->paths.count; i++) {
+        const char *name = basename(launch->paths.items[i]);
+        checksum = crc32_z(checksum, (const Bytef *)name, strlen(name));
+        struct stat status;
+        if (with_contents && stat(launch->paths.items[i], &status) == 0)
+            checksum = crc32_z(
+                checksum,
+                (const Bytef *)KEY(status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec),
+                3 * sizeof(uint64_t));
+    }
+    return format_text("%zu:%08lx", launch->paths.count, checksum);
+}
+
+static bool matches(const struct launch *launch, bool with_contents, const char *stored)
+{
+    char *current = fingerprint(launch, with_contents);
+    bool equal = stored && strcmp(stored, current) == 0;
+    free(current);
+    return equal;
+}
+
+static bool is_current(const struct profile *merged, const struct launch *launch)
+{
+    if (merged->slot_count > launch->paths.count) /* rank files were removed since */
+        return true;
+    return matches(launch, false, merged->file_names) &&
+           (!merged->file_contents || matches(launch, true, merged->file_contents));
+}
+
+static struct profile *load_earlier(const char *path, const struct launch *launch)
+{
+    struct profile *earlier = path ? profile_load(path, true) : NULL;
+    if (earlier && strcmp(earlier->launch, launch->id) == 0)
+        return earlier;
+    profile_close(earlier);
+    return NULL;
+}
+
+static bool may_replace(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) != 0 ||
+           (S_ISREG(status.st_mode) && (!status.st_size || is_merged_file(path)));
+}
+
+static bool check_output(const char *path)
+{
+    return may_replace(path) ||
+           report_error("%s exists and is not a merged profile, so it is left alone", path);
+}
+
+static char *merged_path(const struct launches *launches, const char *id)
+{
+    size_t length = strlen(launches->directory);
+    const char *slash = launches->directory[length - 1] == '/' ? "" : "/";
+    return id ? format_text("%s%s" MERGED_PREFIX "%s" MERGED_SUFFIX, launches->directory, slash, id)
+              : format_text("%s%s" MERGED_NAME, launches->directory, slash);
+}
+
+/* Moves the file of an older launch out of the way of the latest. */
+static char *prepare_default_output(const struct launches *launches, const struct launch *launch)
+{
+    if (launch->merged)
+        return copy_text(launch->merged);
+    char *shared = merged_path(launches, NULL);
+    bool is_free = launch == &launches->all.items[launches->all.count - 1] && may_replace(shared);
+    for (size_t i = 0; is_free && i < launches->all.count; i++) {
+        const struct launch *other = &launches->all.items[i];
+        if (!other->merged || strcmp(other->merged, shared) != 0)
+            continue;
+        char *own = merged_path(launches, other->id);
+        is_free = !strchr(other->id, '/') && may_replace(own) && rename(shared, own) == 0;
+        free(own);
+    }
+    if (is_free)
+        return shared;
+    free(shared);
+    return merged_path(launches, launch->id);
+}
+
+/* Fills in the request's input. */
+static sqlite3 *merge_launch(const struct launch *launch, struct merge_request request)
+{
+    if (launch->ambiguous) {
+        report_note(
+            "the files of launch %s come from several launches that started at the same time, "
+            "and cannot be told apart; give each its own directory or RANKPROF_RUN_ID",
+            launch->id);
+        return NULL;
+    }
+    request.input.count = launch->paths.count;
+    request.input.paths = launch->paths.items;
+    request.ranks = launch->ranks.items;
+    request.launch = launch->id;
+    char *names = request.output ? fingerprint(launch, false) : NULL;
+    char *contents = request.output ? fingerprint(launch, true) : NULL;
+    request.names = names;
+    request.contents = contents;
+    sqlite3 *database = merge_run(&request);
+    free(names);
+    free(contents);
+    return database;
+}
+
+struct profile *launch_open(const struct launches *launches, const struct launch *launch,
+                            const struct profile_options *given)
+{
+    if (!launch->paths.count)
+        return profile_load(launch->merged, false);
+    struct profile *earlier = load_earlier(launch->merged, launch);
+    if (earlier && is_current(earlier, launch)) {
+        earlier->quiet = false;
+        return earlier;
+    }
+    struct profile_options options = *given;
+    options.without_source |= options.without_symbols || (earlier && !earlier->has_source);
+    bool transient = options.transient || options.without_symbols;
+    char *output = transient || access(launches->directory, W_OK) != 0
+                       ? NULL
+                       : prepare_default_output(launches, launch);
+    sqlite3 *database =
+        merge_launch(launch, (struct merge_request){
+                                 .input.tables = transient && options.tables
+                                                     ? with_referred_tables(options.tables)
+                                                     : EVERY_TABLE,
+                                 .run_parts = run_parts_on_threads,
+                                 .output = output && may_replace(output) ? output : NULL,
+                                 .options = &options,
+                                 .earlier = earlier,
+                                 .least_readable = output && earlier ? earlier->slot_count : 0,
+                             });
+    struct profile *profile =
+        database ? profile_adopt(database, output ? output : launches->directory, false) : NULL;
+    profile_close(earlier);
+    free(output);
+    return profile;
+}
+
+static const struct launch *choose_launch(const struct launches *launches, const char *id)
+{
+    size_t count = launches->all.count;
+    const struct launch *latest = &launches->all.items[count - 1];
+    if (!id && count > 1)
+        report_note(
+            "%s holds %zu launches, and this is the latest (%s); 'rankprof list' shows them "
+            "and --launch picks one",
+            launches->directory, count, latest->id);
+    if (!id)
+        return latest;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(launches->all.items[i].id, id) == 0)
+            return &launches->all.items[i];
+    report_note("there is no launch %s in %s; 'rankprof list' shows the launches", id,
+                launches->directory);
+    return NULL;
+}
+
+struct profile *profile_open(const char *path, const struct profile_options *options)
+{
+    options = options ? options : &default_options;
+    struct stat status;
+    struct profile *profile = NULL;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        struct launches launches;
+        const struct launch *launch =
+            launches_find(&launches, path) ? choose_launch(&launches, options->launch) : NULL;
+        profile = launch ? launch_open(&launches, launch, options) : NULL;
+        launches_free(&launches);
+        return profile;
+    }
+    profile = profile_load(path, false);
+    if (!profile || !options->launch || strcmp(options->launch, profile->launch) == 0)
+        return profile;
+    report_note("there is no launch %s in %s, which holds launch %s", options->launch, path,
+                profile->launch);
+    profile_close(profile);
+    return NULL;
+}
+
+static bool merge_into(const struct launch *launch, const char *output,
+                       const struct profile_options *options, part_runner *run_parts)
+{
+    struct profile *replaced = load_earlier(output, launch);
+    struct profile *earlier = replaced ? replaced : load_earlier(launch->merged, launch);
+    sqlite3 *database =
+        merge_launch(launch, (struct merge_request){
+                                 .input.tables = EVERY_TABLE,
+                                 .run_parts = run_parts,
+                                 .output = output,
+                                 .options = options,
+                                 .earlier = earlier,
+                                 .least_readable = replaced ? replaced->slot_count : 0,
+                             });
+    profile_close(earlier);
+    sqlite3_close(database);
+    return database != NULL;
+}
+
+char *merge_directory_with(const char *directory, const char *output,
+                           const struct profile_options *options, part_runner *run_parts)
+{
+    options = options ? options : &default_options;
+    struct launches launches;
+    const struct launch *launch =
+        launches_find(&launches, directory) ? choose_launch(&launches, options->launch) : NULL;
+    char *path = NULL;
+    if (launch && !launch->paths.count)
+        report_note("there is nothing to merge: the rank files of %s are gone", launch->merged);
+    else if (launch)
+        path = output ? copy_text(output) : prepare_default_output(&launches, launch);
+    if (path && !(check_output(path) && merge_into(launch, path, options, run_parts))) {
+        free(path);
+        path = NULL;
+    }
+    launches_free(&launches);
+    return path;
+}
+
+char *merge_directory(const char *directory, const char *output,
+                      const struct profile_options *options)
+{
+    return merge_directory_with(directory, output, options, run_parts_on_threads);
+}
+
+bool merge_snapshots(snapshot_producer *produce, void *context, size_t count, const char *output,
+                     const struct profile_options *options)
+{
+    struct merge_request request = {
+        .input = {.count = count, .produce = produce, .context = context, .tables = EVERY_TABLE},
+        .run_parts = run_parts_on_threads,
+        .output = output,
+        .options = options ? options : &default_options,
+    };
+    sqlite3 *database = check_output(output) ? merge_run(&request) : NULL;
+    sqlite3_close(database);
+    return database != NULL;
+}
