@@ -16,7 +16,8 @@ enum ink {
 /* The terminal's code for an ink; "" without colour. */
 const char *ink(const struct text_style *style, enum ink ink);
 
-/* Writes a bar of `width` characters, filled with '#' by a fraction and padded with `rest`. */
+/* Writes a bar of `width` characters, filled with '#' by a fraction and padded with `rest`,
+ * unless that is 0. */
 void layout_bar(FILE *out, double fraction, size_t width, char rest);
 
 /* Writes headings and rows. It leaves out columns without a heading or without any value, and job

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 struct selection *request_selection(struct profile *profile, const struct view_request *request)
 {
@@ -62,24 +63,37 @@ bool call_starts_or_ends_mpi(const char *function)
     return false;
 }
 
+double seconds_between(uint64_t earlier, uint64_t later)
+{
+    if (earlier == FORMAT_UNKNOWN || later == FORMAT_UNKNOWN)
+        return NAN;
+    return later > earlier ? (double)(later - earlier) / 1e9 : 0;
+}
+
 double process_elapsed(const struct process_row *row)
 {
     if (!row || row->init_ended == FORMAT_UNKNOWN)
         return NAN;
     uint64_t end = row->finalize_began != FORMAT_UNKNOWN ? row->finalize_began : row->saved;
-    if (end == FORMAT_UNKNOWN)
-        return NAN;
-    double paused = row->paused == FORMAT_UNKNOWN ? 0 : (double)row->paused;
-    return fmax(0, (double)end - (double)row->init_ended - paused) / 1e9;
+    return seconds_between(row->init_ended + (row->paused == FORMAT_UNKNOWN ? 0 : row->paused), end);
+}
+
+bool process_is_running(const struct process_row *row)
+{
+    /* Allows for a slow file system, and for clocks that differ between machines. */
+    const double slack = 2;
+    double due = seconds_between(0, row->started_at) + seconds_between(0, row->next_save) +
+                 seconds_between(row->saved, row->next_save) + slack;
+    return row->state == PROCESS_RUNNING && !((double)time(NULL) > due);
 }
 
 const char *process_state_name(const struct process *process)
 {
     if (!process->row)
         return "missing";
-    if (process->row->state == PROCESS_RUNNING)
-        return "running";
-    return process->row->state == PROCESS_INTERRUPTED ? "interrupted" : "finished";
+    if (process->row->state != PROCESS_RUNNING && process->row->state != PROCESS_INTERRUPTED)
+        return "finished";
+    return process_is_running(process->row) ? "running" : "interrupted";
 }
 
 /* The rows that make up a time, grouped by thread. */

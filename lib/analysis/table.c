@@ -68,6 +68,8 @@ void table_free(struct table *table)
 {
     if (!table)
         return;
+    for (size_t i = 0; i < COUNT_OF(table->sections); i++)
+        table_free(table->sections[i]);
     breakdown_free(table->breakdown);
     while (table->memory) {
         struct table_memory *previous = table->memory->previous;
@@ -121,6 +123,23 @@ struct cell table_cell(const struct table *table, size_t row, const char *column
 {
     int index = table_find_column(table, column);
     return index < 0 ? (struct cell){0} : table_row(table, row)[index];
+}
+
+void table_set(struct table *table, size_t row, const char *column, struct cell cell)
+{
+    int index = table_find_column(table, column);
+    if (index >= 0)
+        table_row(table, row)[index] = cell;
+}
+
+void table_set_shares(struct table *table, const char *column, double whole)
+{
+    bool of_sum = whole == 0;
+    for (size_t row = 0; of_sum && row < table->row_count; row++)
+        whole += fmax(cell_as_number(table_cell(table, row, column)), 0);
+    for (size_t row = 0; row < table->row_count; row++)
+        table_set(table, row, "share",
+                  cell_quotient(table_cell(table, row, column), cell_number(whole)));
 }
 
 void table_absent(struct table *table, const char *format, ...)
@@ -225,6 +244,18 @@ struct cell cell_number(double value)
 struct cell cell_rounded(double value)
 {
     return fabs(value) < 0x1p63 ? cell_integer(llround(value)) : cell_number(value);
+}
+
+struct cell cell_known(uint64_t value)
+{
+    if (value == FORMAT_UNKNOWN)
+        return (struct cell){0};
+    return value <= INT64_MAX ? cell_integer((int64_t)value) : cell_number((double)value);
+}
+
+struct cell cell_quotient(struct cell dividend, struct cell divisor)
+{
+    return cell_number(cell_as_number(dividend) / cell_as_number(divisor));
 }
 
 struct cell cell_text(struct table *table, const char *text)

@@ -29,7 +29,7 @@ struct column {
     enum unit unit;
     /* In text. NULL leaves the column out of text, which has to fit a terminal. The column `file`
      * takes in the column `line`, and any X_file takes in X_line. A heading in parentheses puts
-     * the values in parentheses too, next to the column before. */
+     * the values in parentheses too, next to the column before. An empty one draws bars. */
     const char *heading;
 };
 
@@ -64,6 +64,7 @@ struct table {
     const char *absent;   /* why there is nothing to show, or NULL */
     const char **notes;   /* sentences that belong under the table */
     size_t note_count;
+    struct table *sections[3]; /* owned tables that only text shows, ahead of the rows; or NULL */
 
     struct cell *cells;
     uint32_t *origins; /* by row: its index when it was added */
@@ -92,6 +93,12 @@ static inline struct cell *table_row(const struct table *table, size_t row)
 /* The cell in a named column; an absent one if there is no such column. */
 struct cell table_cell(const struct table *table, size_t row, const char *column);
 
+/* Sets the cell in a named column, if there is such a column. */
+void table_set(struct table *table, size_t row, const char *column, struct cell cell);
+
+/* Sets `share` to a column's part of `whole`, or of the column's sum for a whole of 0. */
+void table_set_shares(struct table *table, const char *column, double whole);
+
 /* Says that the profile lacks this data, why, and which option would collect it. */
 void table_absent(struct table *table, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
@@ -117,6 +124,11 @@ struct cell cell_number(double value);
 
 /* An integer; absent for NAN. */
 struct cell cell_rounded(double value);
+
+/* A number from the profile; absent for FORMAT_UNKNOWN. */
+struct cell cell_known(uint64_t value);
+
+struct cell cell_quotient(struct cell dividend, struct cell divisor);
 
 /* These copy what they are given. A NULL text is absent. */
 struct cell cell_text(struct table *table, const char *text);

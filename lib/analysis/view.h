@@ -17,6 +17,8 @@ struct view_request {
     const char *function; /* a name, or a pattern with * and ? */
     const char *group;    /* of functions: "mpi", "user", "collective" and so on */
     const char *quantity; /* the column that a spread or histogram describes, instead of time */
+    const char *loop;     /* "FILE:LINE" */
+    bool for_text;        /* the table's sections will be shown */
     uint64_t cache_bytes; /* a cache size to model instead of the measured machine's, or 0 */
 
     /* view_compute applies these to the finished table. */
@@ -26,7 +28,7 @@ struct view_request {
     size_t top;       /* 0 for all rows */
 };
 
-/* The parts of a request that a view's `fill` heeds. view_compute refuses any other, so that no
+/* The parts of a request that a view's `fill` heeds. The command refuses any other, so that no
  * filter is silently ignored. But without HEEDS_FUNCTION, a view that has the column `function`
  * is filtered on it. */
 enum {
@@ -36,6 +38,8 @@ enum {
     HEEDS_GROUP = 1 << 3,
     HEEDS_QUANTITY = 1 << 4,
     HEEDS_CACHE_SIZE = 1 << 5,
+    HEEDS_LOOP = 1 << 6,
+    HEEDS_METRICS = 1 << 7, /* otherwise view_compute adds them */
 };
 
 struct text_style {
@@ -68,6 +72,12 @@ const struct view *view_at(size_t index);
 
 /* NULL if there is none. Letter case does not matter, nor '-' against '_'. */
 const struct view *view_find(const char *name);
+
+/* A request's choice of ranks, region, function and group, for a view that builds on another. */
+struct view_request view_request_filters(const struct view_request *request);
+
+/* The name of an option in the request that the view cannot heed, or NULL. */
+const char *view_refused_option(const struct view *view, const struct view_request *request);
 
 /* Returns the view's table, filtered, sorted and cut, or NULL after reporting an error. */
 struct table *view_compute(const struct view *view, struct profile *profile,

@@ -83,6 +83,10 @@ struct profile *command_open_profile(const struct invocation *invocation, const 
 void command_print_table(const struct invocation *invocation, const char *name,
                          const struct table *table);
 
+/* The same, with the view's own text form if it has one. */
+void command_print_view(const struct invocation *invocation, const struct view *view,
+                        const struct table *table);
+
 /* Whether OPTION_FORMAT asks for text, as it does by default. */
 bool command_prints_text(const struct invocation *invocation);
 

@@ -1,0 +1,292 @@
+/* Walks the calls, samples and counter increments of a selection for a view. */
+#include "analysis/costs.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The rows of one table of the profile, or of one event in it, as the view placed them. */
+struct source {
+    struct parts *own;
+    struct parts *within;
+};
+
+struct row_state {
+    size_t last_cost; /* the last one that it was given */
+    double hottest_weight;
+    uint64_t hottest_node;
+};
+
+struct costs_state {
+    const struct cost_layout *layout;
+    ARRAY(struct row_state) rows;
+    struct key_map lines; /* table row, file and line */
+    ARRAY(double) line_weights;
+    struct key_map events;
+    ARRAY(struct source) event_sources;
+
+    /* The cost being placed. */
+    size_t serial;
+    struct source source;
+    size_t source_row;
+    double weight;
+};
+
+size_t costs_row(struct costs *costs, const uint64_t key[4])
+{
+    size_t row = key_map_add(&costs->keys, key);
+    if (row == costs->table->row_count) {
+        table_add_row(costs->table);
+        ARRAY_APPEND(&costs->state->rows)->hottest_weight = -1;
+    }
+    return row;
+}
+
+static void weigh_line(struct costs *costs, size_t row, uint64_t node, double weight)
+{
+    struct costs_state *state = costs->state;
+    const struct node *place = profile_node(costs->profile, node);
+    size_t line = key_map_add(&state->lines, KEY(row, place->file, place->line));
+    if (line == state->line_weights.count)
+        ARRAY_APPEND(&state->line_weights);
+    state->line_weights.items[line] += weight;
+    if (state->line_weights.items[line] > state->rows.items[row].hottest_weight) {
+        state->rows.items[row].hottest_weight = state->line_weights.items[line];
+        state->rows.items[row].hottest_node = node;
+    }
+}
+
+void costs_within(struct costs *costs, size_t row, uint64_t node)
+{
+    struct costs_state *state = costs->state;
+    if (state->rows.items[row].last_cost == state->serial)
+        return;
+    state->rows.items[row].last_cost = state->serial;
+    parts_add(state->source.within, state->source_row, row);
+    weigh_line(costs, row, node, state->weight * 1e-12);
+}
+
+void costs_own(struct costs *costs, size_t row, uint64_t node)
+{
+    costs_within(costs, row, node);
+    parts_add(costs->state->source.own, costs->state->source_row, row);
+    weigh_line(costs, row, node, costs->state->weight);
+}
+
+uint64_t costs_hottest_node(const struct costs *costs, size_t row)
+{
+    return costs->state->rows.items[row].hottest_node;
+}
+
+static struct source source_new(struct table *table, enum table_id id)
+{
+    return (struct source){breakdown_parts(table, id), breakdown_parts(table, id)};
+}
+
+static void place(struct costs *costs, const struct cost *cost, struct source source, size_t number,
+                  uint64_t nanoseconds)
+{
+    struct costs_state *state = costs->state;
+    bool in_mpi = cost->leaf && cost->leaf != OPENMP_LEAF;
+    bool fits = state->layout->mpi_only
+                    ? in_mpi
+                    : !in_mpi || !call_starts_or_ends_mpi(profile_text(costs->profile, cost->leaf));
+    if (!fits || !cost_filter_keeps(&costs->filter, cost))
+        return;
+    state->serial++;
+    state->source = source;
+    state->source_row = number;
+    state->weight = nanoseconds == FORMAT_UNKNOWN ? 0 : (double)nanoseconds;
+    state->layout->place(costs, cost);
+}
+
+/* Rows of samples and of sample_counts begin with the same keys. */
+static struct cost cost_of_sample(struct profile *profile, const struct rows *rows, size_t number)
+{
+    _Static_assert(COLUMN_OF(samples, activity) == COLUMN_OF(sample_counts, activity), "same keys");
+    struct samples_row row;
+    memcpy(&row, rows->cells + (number - 1) * rows->width, offsetof(struct samples_row, samples));
+    struct cost cost = {row.frame, row.function, row.region, row.thread, 0, rows->jobs[number - 1]};
+    if (row.activity == ACTIVITY_OPENMP_WAIT) {
+        /* The frame is the runtime's outermost; the waiting belongs to the code that entered it. */
+        cost.node = profile_node(profile, row.frame)->parent;
+        cost.leaf = OPENMP_LEAF;
+    }
+    return cost;
+}
+
+static struct source place_calls(struct costs *costs)
+{
+    struct source source = source_new(costs->table, TABLE_calls);
+    const struct rows *calls = selection_rows(costs->selection, TABLE_calls);
+    for (size_t n = 1; n <= calls->count; n++) {
+        struct cost cost = cost_of_call(calls, n);
+        if (calls->holders[n - 1])
+            place(costs, &cost, source, n, ROW(calls, calls, n)->time);
+    }
+    return source;
+}
+
+static struct source place_samples(struct costs *costs)
+{
+    struct source source = source_new(costs->table, TABLE_samples);
+    if (costs->state->layout->mpi_only)
+        return source;
+    const struct rows *samples = selection_rows(costs->selection, TABLE_samples);
+    for (size_t n = 1; n <= samples->count; n++) {
+        if (!samples->holders[n - 1])
+            continue;
+        costs->sampled = true;
+        struct cost cost = cost_of_sample(costs->profile, samples, n);
+        if (ROW(samples, samples, n)->activity != ACTIVITY_MPI)
+            place(costs, &cost, source, n, ROW(samples, samples, n)->cpu_time);
+    }
+    return source;
+}
+
+static void place_counts(struct costs *costs)
+{
+    struct costs_state *state = costs->state;
+    const struct rows *counts = selection_rows(costs->selection, TABLE_sample_counts);
+    for (size_t n = 1; n <= counts->count; n++) {
+        if (!counts->holders[n - 1] || !ROW(counts, sample_counts, n)->event)
+            continue;
+        size_t event = key_map_add(&state->events, KEY(ROW(counts, sample_counts, n)->event));
+        if (event == state->event_sources.count)
+            *ARRAY_APPEND(&state->event_sources) = source_new(costs->table, TABLE_sample_counts);
+        struct cost cost = cost_of_sample(costs->profile, counts, n);
+        place(costs, &cost, state->event_sources.items[event], n, 0);
+    }
+}
+
+static void sum(struct table *table, const char *name, const struct parts *parts, size_t column)
+{
+    int index = table_find_column(table, name);
+    if (index >= 0)
+        breakdown_sum(table, (size_t)index, parts, column);
+}
+
+/* For a quantity that was measured, but that some rows had none of. */
+static void zero_absent(struct table *table, const char *name)
+{
+    int index = table_find_column(table, name);
+    for (size_t row = 0; index >= 0 && row < table->row_count; row++)
+        if (table_row(table, row)[index].kind == CELL_ABSENT)
+            table_row(table, row)[index] = cell_integer(0);
+}
+
+static void sum_events(struct costs *costs)
+{
+    struct table *table = costs->table;
+    bool inclusive = table_find_column(table, "total_time") >= 0;
+    for (size_t i = 0; i < costs->state->events.count; i++) {
+        struct source source = costs->state->event_sources.items[i];
+        const char *event = profile_text(costs->profile, costs->state->events.keys[i]);
+        for (int total = 0; total <= inclusive; total++) {
+            char *name = format_text("%s%s", total ? "total_" : "", event);
+            if (table_find_column(table, name) < 0) {
+                table_add_column(table, (struct column){name, UNIT_COUNT, NULL});
+                sum(table, name, total ? source.within : source.own,
+                    COLUMN_OF(sample_counts, count));
+                zero_absent(table, name);
+            }
+            free(name);
+        }
+    }
+}
+
+/* The number of samples in a row is close to Poisson-distributed, which gives a 95 % interval. MPI
+ * calls are timed exactly, so they only widen the base. */
+static void sum_times(struct costs *costs, struct source calls, struct source samples)
+{
+    struct table *table = costs->table;
+    sum(table, "samples", samples.own, COLUMN_OF(samples, samples));
+    sum(table, "total_samples", samples.within, COLUMN_OF(samples, samples));
+    sum(table, "self_time", samples.own, COLUMN_OF(samples, cpu_time));
+    sum(table, "total_time", samples.within, COLUMN_OF(samples, cpu_time));
+
+    bool of_self = table_find_column(table, "self_time") < table_find_column(table, "total_time");
+    const char *time = of_self ? "self_time" : "total_time";
+    double *errors = allocate(table->row_count, sizeof *errors);
+    for (size_t row = 0; row < table->row_count; row++) {
+        double count = cell_as_number(table_cell(table, row, of_self ? "samples" : "total_samples"));
+        errors[row] = isnan(count) ? NAN
+                                   : cell_as_number(table_cell(table, row, time)) *
+                                         fmin(1, 1.96 / sqrt(count));
+    }
+    sum(table, "self_time", calls.own, COLUMN_OF(calls, time));
+    sum(table, "total_time", calls.within, COLUMN_OF(calls, time));
+    for (size_t row = 0; row < table->row_count; row++)
+        table_set(costs->table, row, "uncertainty",
+                  cell_number(errors[row] / cell_as_number(table_cell(table, row, time))));
+    free(errors);
+    if (costs->sampled) {
+        zero_absent(table, "self_time");
+        zero_absent(table, "total_time");
+    }
+}
+
+bool costs_fill(struct costs *costs, struct table *table, struct profile *profile,
+                const struct view_request *request, const struct cost_layout *layout)
+{
+    *costs = (struct costs){.table = table,
+                            .profile = profile,
+                            .selection = request_selection(profile, request),
+                            .keys.width = 4,
+                            .state = allocate(1, sizeof *costs->state)};
+    *costs->state = (struct costs_state){.layout = layout, .lines.width = 3, .events.width = 1};
+    if (!costs->selection)
+        return false;
+    breakdown_begin(table, costs->selection);
+    if (!cost_filter_start(&costs->filter, profile, request))
+        return false;
+
+    struct source calls = place_calls(costs);
+    struct source samples = place_samples(costs);
+    place_counts(costs);
+    if (layout->counts_calls) {
+        sum(table, "calls", calls.own, COLUMN_OF(calls, calls));
+        sum(table, "time", calls.own, COLUMN_OF(calls, time));
+    }
+    sum(table, "bytes_sent", calls.own, COLUMN_OF(calls, bytes_sent));
+    sum(table, "bytes_received", calls.own, COLUMN_OF(calls, bytes_received));
+    sum(table, "mpi_time", calls.within, COLUMN_OF(calls, time));
+    zero_absent(table, "mpi_time");
+    sum_times(costs, calls, samples);
+    sum_events(costs);
+    return true;
+}
+
+void costs_free(struct costs *costs)
+{
+    struct costs_state *state = costs->state;
+    cost_filter_free(&costs->filter);
+    key_map_free(&costs->keys);
+    key_map_free(&state->lines);
+    key_map_free(&state->events);
+    free(state->rows.items);
+    free(state->line_weights.items);
+    free(state->event_sources.items);
+    free(state);
+}
+
+void costs_set_place(struct costs *costs, size_t row, uint64_t node)
+{
+    const struct node *place = profile_node(costs->profile, node);
+    table_set(costs->table, row, "file",
+              cell_text(costs->table, profile_text(costs->profile, place->file)));
+    if (place->line)
+        table_set(costs->table, row, "line", cell_integer((int64_t)place->line));
+}
+
+struct cell node_path(struct table *table, struct profile *profile, uint64_t node)
+{
+    size_t depth = 0;
+    for (uint64_t n = node; n; n = profile_node(profile, n)->parent)
+        depth++;
+    const char **names = allocate(depth, sizeof *names);
+    for (size_t i = depth; i-- > 0; node = profile_node(profile, node)->parent)
+        names[i] = profile_text(profile, profile_node(profile, node)->function);
+    struct cell path = cell_path(table, names, depth);
+    free(names);
+    return path;
+}

@@ -1,0 +1,66 @@
+/* Adds up MPI calls, samples and counter increments into the rows of a view. The view only says to
+ * which rows each cost belongs; filters, sums and the breakdown by rank are done here. */
+#ifndef RANKPROF_ANALYSIS_COSTS_H
+#define RANKPROF_ANALYSIS_COSTS_H
+
+#include "analysis/breakdown.h"
+#include "analysis/cost_filter.h"
+
+struct costs;
+
+struct cost_layout {
+    /* Calls costs_row, then costs_own or costs_within, for each row that the cost belongs to. */
+    void (*place)(struct costs *costs, const struct cost *cost);
+    bool mpi_only; /* samples outside MPI are left out, and MPI_Init and MPI_Finalize kept */
+    bool counts_calls; /* `calls` and `time` are those of MPI calls */
+};
+
+struct costs {
+    struct table *table;
+    struct profile *profile;
+    struct selection *selection;
+    struct cost_filter filter;
+    bool sampled; /* whether the chosen ranks have any samples */
+    struct key_map keys; /* the key of table row n is number n */
+    struct costs_state *state;
+};
+
+/* Fills those of these columns that the table has:
+ *   own:    calls, time, bytes_sent, bytes_received, self_time, samples, and each counter
+ *   within: total_time, mpi_time, total_samples, and total_ before each counter
+ *   and uncertainty, of self_time if it comes before total_time, else of that.
+ * MPI calls count with their measured time, all else with sampled CPU time. Returns false after
+ * reporting an error. Call costs_free either way. */
+bool costs_fill(struct costs *costs, struct table *table, struct profile *profile,
+                const struct view_request *request, const struct cost_layout *layout);
+void costs_free(struct costs *costs);
+
+/* The table row for a key of four numbers, added if it is new. */
+size_t costs_row(struct costs *costs, const uint64_t key[4]);
+
+static inline const uint64_t *costs_key(const struct costs *costs, size_t row)
+{
+    return costs->keys.keys + row * costs->keys.width;
+}
+
+/* The cost arose in the row itself, at this node. */
+void costs_own(struct costs *costs, size_t row, uint64_t node);
+
+/* The cost arose in the row or below it. It counts once however often this is called, so
+ * recursion is not counted twice. */
+void costs_within(struct costs *costs, size_t row, uint64_t node);
+
+/* A node on the source line where the row spent most: by its own costs, if it has any. */
+uint64_t costs_hottest_node(const struct costs *costs, size_t row);
+
+/* Sets `file` and `line` to those of a node. */
+void costs_set_place(struct costs *costs, size_t row, uint64_t node);
+
+/* The functions from the outermost to a node's own. */
+struct cell node_path(struct table *table, struct profile *profile, uint64_t node);
+
+#define NO_SAMPLES                                                                             \
+    "These ranks have no samples of their compute time: the run was too short, or sampling " \
+    "was off. `rankprof run --sample-rate HZ` sets it."
+
+#endif

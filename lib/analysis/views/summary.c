@@ -1,0 +1,208 @@
+/* The summary view: the run in one row, and for text the sections of the first screen. */
+#include "analysis/summary.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/costs.h"
+#include "analysis/functions.h"
+#include "analysis/jobs.h"
+#include "analysis/text.h"
+#include "analysis/warnings.h"
+
+enum {
+    MOST_FINDINGS = 3,
+    MOST_TIMES = 7,
+    MOST_JOBS = 5,
+    CALLERS_SHOWN = 3,
+};
+
+static const double smallest_share_shown = 0.005;
+
+/* A function of the program is one row, and an MPI function one for each line that calls it. */
+static void place_for_overview(struct costs *costs, const struct cost *cost)
+{
+    const struct node *site = profile_node(costs->profile, cost->leaf ? cost->node : 0);
+    uint64_t function = cost_function(costs->profile, cost);
+    costs_own(costs, costs_row(costs, KEY(function, site->function, site->file, site->line)),
+              cost->node);
+}
+
+/* "heat.c:131 converged < main" for an MPI call; "heat.c:61" or the library for a function. */
+static struct cell where_cell(struct costs *costs, size_t origin)
+{
+    struct profile *profile = costs->profile;
+    const struct node *node = profile_node(profile, costs_hottest_node(costs, origin));
+    struct short_text place = text_place(profile_text(profile, node->file), (int64_t)node->line);
+    struct cell cell = cell_text(costs->table, place.text);
+    if (!costs_key(costs, origin)[1])
+        return node->file ? cell : cell_text(costs->table, module_name(profile, node->module));
+    for (size_t i = 0; i < CALLERS_SHOWN && node->function; i++) {
+        const char *joint = *cell.text ? " " : "";
+        char *name = function_short_name(profile_text(profile, node->function));
+        cell = cell_format(costs->table, "%s%s%s", cell.text, i ? " < " : joint, name);
+        free(name);
+        node = profile_node(profile, node->parent);
+    }
+    return cell;
+}
+
+static struct table *largest_times(struct profile *profile, const struct view_request *request,
+                                   double process_seconds)
+{
+    static const struct column columns[] = {
+        {"function", UNIT_TEXT, "Time per rank"},
+        {"self_time", UNIT_SECONDS, NULL},
+        {"share", UNIT_FRACTION, "share"},
+        SPREAD_COLUMNS,
+        {"calls", UNIT_COUNT, "calls"},
+        {"where", UNIT_TEXT, "where"},
+    };
+    static const struct cost_layout layout = {place_for_overview, false, true};
+    struct table *table = table_new(columns, COUNT_OF(columns));
+    size_t time = (size_t)table_find_column(table, "self_time");
+    struct costs costs;
+    if (costs_fill(&costs, table, profile, request, &layout)) {
+        double counted = 0;
+        for (size_t row = 0; row < table->row_count; row++)
+            counted += fmax(cell_as_number(table_row(table, row)[time]), 0);
+        /* Threads make the times add up to more than the elapsed time. */
+        table_set_shares(table, "self_time", fmax(counted, process_seconds));
+        table_sort(table, time, true);
+        size_t shown = 0;
+        while (shown < table->row_count && shown < MOST_TIMES &&
+               (shown < 3 ||
+                cell_as_number(table_cell(table, shown, "share")) >= smallest_share_shown))
+            shown++;
+        table_keep_first(table, shown);
+        breakdown_spread(table, time);
+        for (size_t row = 0; row < table->row_count; row++) {
+            const char *function = function_name(profile, costs_key(&costs, table->origins[row])[0]);
+            table_set(table, row, "function", cell_text(table, function));
+            table_set(table, row, "where", where_cell(&costs, table->origins[row]));
+        }
+        if (!costs.sampled)
+            table->columns[0].heading = "MPI time per rank";
+    }
+    costs_free(&costs);
+    return table;
+}
+
+static bool add_sections(struct table *table, struct profile *profile,
+                         const struct view_request *request, size_t job, double process_seconds)
+{
+    struct view_request narrowed = view_request_filters(request);
+    size_t job_count;
+    profile_jobs(profile, &job_count);
+    if (job_count > 1 && !request->one_job) {
+        narrowed.top = MOST_JOBS;
+        narrowed.sort = job_count > MOST_JOBS ? "elapsed" : NULL;
+        table->sections[SECTION_JOBS] = view_compute(view_find("jobs"), profile, &narrowed);
+        narrowed.sort = NULL;
+    }
+    narrowed.top = MOST_FINDINGS;
+    const struct view *findings = view_find("findings");
+    if (findings && !view_refused_option(findings, &narrowed) &&
+        !(table->sections[SECTION_FINDINGS] = view_compute(findings, profile, &narrowed)))
+        return false;
+    narrowed.one_job = true;
+    narrowed.job = (uint32_t)job;
+    table->sections[SECTION_TIMES] = largest_times(profile, &narrowed, process_seconds);
+    return true;
+}
+
+static const char *batch_system(struct profile *profile)
+{
+    const struct rows *attributes = profile_rows(profile, TABLE_attributes);
+    uint64_t kind = profile_find_text(profile, "batch");
+    uint64_t name = profile_find_text(profile, "system");
+    for (size_t n = 1; kind && n <= attributes->count; n++) {
+        const struct attributes_row *row = ROW(attributes, attributes, n);
+        if (row->kind == kind && row->name == name)
+            return profile_text(profile, row->value);
+    }
+    return NULL;
+}
+
+/* The smaller factor, unless the run loses too little to speak of a loss. */
+static const char *main_loss(const struct efficiency *efficiency)
+{
+    if (!(efficiency->parallel_efficiency < 0.95))
+        return NULL;
+    return efficiency->load_balance < efficiency->communication_efficiency
+               ? "load_balance"
+               : "communication_efficiency";
+}
+
+static bool fill_summary(struct table *table, struct profile *profile,
+                         const struct view_request *request)
+{
+    struct selection *selection = request_selection(profile, request);
+    if (!selection)
+        return false;
+    struct process_times times = process_times_new(selection, request->region);
+    size_t job_count;
+    const struct job *jobs = profile_jobs(profile, &job_count);
+    size_t job = leading_job(profile, &times);
+    if (!memchr(selection->chosen + jobs[job].first_process, true, jobs[job].size))
+        job = profile_processes(profile, &(size_t){0})[selection->processes[0]].job;
+    struct efficiency efficiency = job_efficiency(&times, &jobs[job]);
+    jobs_add_row(table, selection, &times, job);
+    process_times_free(&times);
+
+    struct cell warnings = run_warnings(table, selection);
+    table_set(table, 0, "complete", cell_integer(warnings.length == 0));
+    table_set(table, 0, "warnings", warnings);
+    table_set(table, 0, "limits", run_limits(table, selection));
+    table_set(table, 0, "verdict",
+              cell_text(table, efficiency_rating(efficiency.parallel_efficiency)));
+    table_set(table, 0, "main_loss", cell_text(table, main_loss(&efficiency)));
+    table_set(table, 0, "jobs", cell_known(job_count));
+    table_set(table, 0, "region", cell_text(table, request->region));
+    table_set(table, 0, "batch_system", cell_text(table, batch_system(profile)));
+    table_set(table, 0, "launch", cell_text(table, profile_launch(profile)));
+    if (request->ranks)
+        table_note(table, "The figures cover only the ranks %s.", request->ranks);
+    selection_free(selection);
+    return !request->for_text ||
+           add_sections(table, profile, request, job, efficiency.process_seconds);
+}
+
+static const struct column columns[] = {
+    {"ranks", UNIT_COUNT, NULL},
+    {"ranks_missing", UNIT_COUNT, NULL},
+    {"complete", UNIT_FLAG, NULL},
+    {"elapsed", UNIT_SECONDS, NULL},
+    {"mpi_fraction", UNIT_FRACTION, NULL},
+    {"load_balance", UNIT_FRACTION, NULL},
+    {"communication_efficiency", UNIT_FRACTION, NULL},
+    {"parallel_efficiency", UNIT_FRACTION, NULL},
+    {"verdict", UNIT_TEXT, NULL},
+    {"main_loss", UNIT_TEXT, NULL},
+    {"state", UNIT_TEXT, NULL},
+    {"job", UNIT_INDEX, NULL},
+    {"jobs", UNIT_COUNT, NULL},
+    {"region", UNIT_TEXT, NULL},
+    {"nodes", UNIT_COUNT, NULL},
+    {"init_time", UNIT_SECONDS, NULL},
+    {"finalize_time", UNIT_SECONDS, NULL},
+    {"peak_memory", UNIT_BYTES, NULL},
+    {"program", UNIT_TEXT, NULL},
+    {"command", UNIT_TEXT, NULL},
+    {"label", UNIT_TEXT, NULL},
+    {"batch_system", UNIT_TEXT, NULL},
+    {"batch_job", UNIT_TEXT, NULL},
+    {"launch", UNIT_TEXT, NULL},
+    {"started", UNIT_TEXT, NULL},
+    {"warnings", UNIT_PATH, NULL},
+    {"limits", UNIT_PATH, NULL},
+};
+
+const struct view view_summary = {
+    .name = "summary",
+    .description = "one screen: the efficiency, what to change, and the largest times",
+    VIEW_COLUMNS(columns),
+    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .fill = fill_summary,
+    .print = summary_print,
+};

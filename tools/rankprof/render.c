@@ -1,0 +1,234 @@
+/* Writes tables. Rows are streamed, because a matrix can have millions of them. */
+#include "rankprof/render.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/layout.h"
+#include "analysis/text.h"
+#include "format/rank_list.h"
+#include "profile/utility.h"
+
+/* Writes value / 10^decimals without trailing zeros, several times faster than printf. */
+static void put_decimal(FILE *out, int64_t value, int decimals)
+{
+    char digits[32];
+    char *end = digits + sizeof digits;
+    char *at = end;
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    for (; decimals > 0 && rest % 10 == 0; decimals--)
+        rest /= 10;
+    do {
+        *--at = (char)('0' + rest % 10);
+        rest /= 10;
+        if (--decimals == 0)
+            *--at = '.';
+    } while (rest || decimals >= 0);
+    if (value < 0)
+        *--at = '-';
+    fwrite_unlocked(at, 1, (size_t)(end - at), out);
+}
+
+static void put_number(FILE *out, double value)
+{
+    /* Most numbers are whole nanoseconds. */
+    double scaled = nearbyint(value * 1e9);
+    if (fabs(scaled) < 1e15 && scaled / 1e9 == value)
+        put_decimal(out, (int64_t)scaled, 9);
+    else
+        fprintf(out, "%.15g", value);
+}
+
+void render_json_text(FILE *out, const char *text)
+{
+    putc_unlocked('"', out);
+    while (*text) {
+        uint32_t code;
+        size_t length = text_character(text, &code);
+        if (length == 0)
+            fputs_unlocked("\\ufffd", out);
+        else if (code == '"' || code == '\\')
+            fprintf(out, "\\%c", *text);
+        else if (code == '<' || text_is_control(code))
+            fprintf(out, "\\u%04x", code);
+        else
+            for (size_t i = 0; i < length; i++)
+                putc_unlocked(text[i], out);
+        text += length ? length : 1;
+    }
+    putc_unlocked('"', out);
+}
+
+static struct cell element(struct cell array, size_t index)
+{
+    if (array.kind == CELL_PATH)
+        return (struct cell){.kind = CELL_TEXT, .text = array.path[index]};
+    return array.kind == CELL_RANKS ? cell_integer(array.ranks[index])
+                                    : cell_number(array.series[index]);
+}
+
+void render_json_cell(FILE *out, struct cell cell, enum unit unit)
+{
+    if (cell.kind == CELL_ABSENT) {
+        fputs_unlocked("null", out);
+    } else if (cell.kind == CELL_INTEGER && unit == UNIT_FLAG) {
+        fputs_unlocked(cell.integer ? "true" : "false", out);
+    } else if (cell.kind == CELL_INTEGER) {
+        put_decimal(out, cell.integer, 0);
+    } else if (cell.kind == CELL_NUMBER) {
+        put_number(out, cell.number);
+    } else if (cell.kind == CELL_TEXT) {
+        render_json_text(out, cell.text);
+    } else {
+        putc_unlocked('[', out);
+        for (size_t i = 0; i < cell.length; i++) {
+            fputs_unlocked(i ? ", " : "", out);
+            render_json_cell(out, element(cell, i), unit);
+        }
+        putc_unlocked(']', out);
+    }
+}
+
+void render_json(FILE *out, const char *name, const struct table *table)
+{
+    /* What comes before each value is the same in every row. */
+    char *keys;
+    size_t *ends = allocate(table->column_count + 1, sizeof *ends);
+    FILE *key_stream = open_memstream(&keys, &(size_t){0});
+    for (size_t column = 0; column < table->column_count; column++) {
+        fputs(column ? ", " : "", key_stream);
+        render_json_text(key_stream, table->columns[column].name);
+        fputs(": ", key_stream);
+        ends[column + 1] = (size_t)ftell(key_stream);
+    }
+    fclose(key_stream);
+
+    fputs("{\"view\": ", out);
+    render_json_text(out, name);
+    fputs(", \"rows\": [", out);
+    for (size_t row = 0; row < table->row_count; row++) {
+        fputs_unlocked(row ? ",\n  {" : "\n  {", out);
+        for (size_t column = 0; column < table->column_count; column++) {
+            fwrite_unlocked(keys + ends[column], 1, ends[column + 1] - ends[column], out);
+            render_json_cell(out, table_row(table, row)[column], table->columns[column].unit);
+        }
+        putc_unlocked('}', out);
+    }
+    fputs(table->row_count ? "\n]" : "]", out);
+    if (table->absent) {
+        fputs(", \"absent\": ", out);
+        render_json_text(out, table->absent);
+    }
+    if (table->note_count > 0) {
+        fputs(", \"notes\": ", out);
+        render_json_cell(out,
+                         (struct cell){CELL_PATH, (uint32_t)table->note_count, .path = table->notes},
+                         UNIT_PATH);
+    }
+    fputs("}\n", out);
+    free(keys);
+    free(ends);
+}
+
+static void put_csv_characters(FILE *out, const char *text)
+{
+    while (*text) {
+        uint32_t code;
+        size_t length = text_character(text, &code);
+        char character[5] = "";
+        memcpy(character, text, length ? length : 1);
+        if (code == '"')
+            fputs_unlocked("\"\"", out);
+        else if (code == '\n' || code == '\t' || (length && !text_is_control(code)))
+            fputs_unlocked(character, out);
+        else
+            text_put(out, character);
+        text += length ? length : 1;
+    }
+}
+
+/* Spreadsheets would run a field that starts like a formula; an apostrophe makes it text. */
+static void put_csv_texts(FILE *out, const char *const *texts, size_t count)
+{
+    if (count == 0)
+        return;
+    char first = texts[0][strspn(texts[0], " \t\n")];
+    bool like_formula = first && strchr("=+-@", first);
+    bool quoted = count > 1 || like_formula || strpbrk(texts[0], ",;\"\n\t");
+    fputs_unlocked(quoted ? "\"" : "", out);
+    fputs_unlocked(like_formula ? "'" : "", out);
+    for (size_t i = 0; i < count; i++) {
+        fputs_unlocked(i ? " > " : "", out);
+        put_csv_characters(out, texts[i]);
+    }
+    fputs_unlocked(quoted ? "\"" : "", out);
+}
+
+static void put_csv_cell(FILE *out, struct cell cell, enum unit unit)
+{
+    if (cell.kind == CELL_TEXT) {
+        put_csv_texts(out, &cell.text, 1);
+    } else if (cell.kind == CELL_PATH) {
+        put_csv_texts(out, cell.path, cell.length);
+    } else if (cell.kind == CELL_RANKS) {
+        size_t size = (size_t)cell.length * 12 + 1;
+        char *folded = allocate(size, 1);
+        rank_list_fold(folded, size, cell.ranks, cell.length);
+        fprintf(out, "\"%s\"", folded);
+        free(folded);
+    } else if (cell.kind == CELL_SERIES) {
+        fputc('"', out);
+        render_json_cell(out, cell, unit);
+        fputc('"', out);
+    } else if (cell.kind != CELL_ABSENT) {
+        render_json_cell(out, cell, unit);
+    }
+}
+
+void render_csv(FILE *out, const struct table *table)
+{
+    for (size_t column = 0; column < table->column_count; column++) {
+        put_csv_texts(out, &table->columns[column].name, 1);
+        putc_unlocked(column + 1 < table->column_count ? ',' : '\n', out);
+    }
+    for (size_t row = 0; row < table->row_count; row++)
+        for (size_t column = 0; column < table->column_count; column++) {
+            put_csv_cell(out, table_row(table, row)[column], table->columns[column].unit);
+            putc_unlocked(column + 1 < table->column_count ? ',' : '\n', out);
+        }
+    if (table->absent)
+        report_note("%s", table->absent);
+    for (size_t i = 0; i < table->note_count; i++)
+        report_note("%s", table->notes[i]);
+}
+
+static void put_tables(FILE *out, const struct table *table, const struct text_style *style)
+{
+    for (size_t i = 0; i < COUNT_OF(table->sections) && table->sections[i]; i++) {
+        render_text(out, NULL, table->sections[i], style);
+        fputc('\n', out);
+    }
+    layout_table(out, table, style);
+}
+
+void render_text(FILE *out, const struct view *view, const struct table *table,
+                 const struct text_style *style)
+{
+    if (table->absent)
+        text_wrap(out, table->absent, 0, style->width);
+    else if (view && view->print)
+        view->print(out, table, style);
+    else if (table->row_count == 0)
+        fputs("No rows.\n", out);
+    else
+        put_tables(out, table, style);
+
+    if (table->rows_left_out > 0)
+        fprintf(out, "%s... and %s more; --top 0 shows all%s\n", ink(style, INK_FAINT),
+                text_quantity((double)table->rows_left_out, UNIT_COUNT).text,
+                ink(style, INK_PLAIN));
+    if (table->note_count > 0)
+        fputc('\n', out);
+    for (size_t i = 0; i < table->note_count; i++)
+        text_wrap(out, table->notes[i], 0, style->width);
+}
