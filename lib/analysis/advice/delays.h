@@ -1,0 +1,70 @@
+/* Traces waiting back to the delays that cause it. docs/findings.md explains the method. */
+#ifndef RANKPROF_ANALYSIS_ADVICE_DELAYS_H
+#define RANKPROF_ANALYSIS_ADVICE_DELAYS_H
+
+#include "analysis/advice/study.h"
+
+enum delay_shape {
+    DELAY_EXCESS,   /* the late ranks spend more time here than those that wait */
+    DELAY_IN_TURN,  /* they spend as much, but one after the other */
+    DELAY_ROTATING, /* the time varies, and the late rank changes from step to step */
+};
+
+/* Where in the program a delay's time is spent. */
+struct cause {
+    uint64_t frame;
+    bool exact;    /* if not, nothing was seen of it, and the frame is where it ends */
+    bool io;       /* it reads or writes files */
+    double late;   /* seconds in that function on the late process */
+    double waiter; /* and on the one that waits */
+};
+
+/* Time that some ranks spend while others wait for them. */
+struct delay {
+    enum delay_shape shape;
+    size_t site;   /* the MPI call in which it ends */
+    bool in_call;  /* it is the cost of that call, not the gap before it */
+    double amount; /* seconds on the late process */
+
+    size_t late;              /* a typical late process */
+    size_t waiter;            /* one that waits directly for it */
+    enum wait_kind wait_kind; /* how that one waits */
+    size_t wait_site;         /* and where */
+    double waiter_amount;     /* the waiter's own seconds in the same place */
+    bool circular;            /* the late process also waits, in the end, for the waiter */
+
+    ARRAY(uint32_t) ranks; /* all that are late in this way, in the late process's job */
+    struct cause cause;
+};
+
+/* What became of one site's waiting. */
+struct trace {
+    size_t awaited; /* the process that its longest waiter waits for directly, or NOT_FOUND */
+    size_t delay;   /* or NOT_FOUND */
+};
+
+struct delays {
+    ARRAY(struct delay) list; /* in the order of their largest waits */
+    struct trace *traces;     /* by site */
+};
+
+/* Traces the sites with the most waiting: of the studied job, or of all. */
+struct delays delays_find(const struct study *study, bool every_job, size_t most_sites);
+void delays_free(struct delays *delays);
+
+/* Sets the delay's ranks from its other members. */
+void find_late_ranks(const struct study *study, struct delay *delay);
+bool delay_has_rank(const struct study *study, const struct delay *delay, size_t process);
+
+struct cause find_cause(const struct study *study, const struct delay *delay);
+
+/* The innermost frame of a path that is the program's, not a system library's. */
+uint64_t program_frame(struct profile *profile, uint64_t frame);
+
+/* Seconds outside MPI over the whole run. */
+static inline double useful_time(const struct study *study, size_t process)
+{
+    return study->all_time.elapsed[process] - study->all_time.mpi_time[process];
+}
+
+#endif

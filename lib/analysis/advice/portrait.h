@@ -1,0 +1,50 @@
+/* The details of single processes, read when first needed. Following a chain of waits touches only
+ * a few, so its cost hardly grows with the number of ranks. */
+#ifndef RANKPROF_ANALYSIS_ADVICE_PORTRAIT_H
+#define RANKPROF_ANALYSIS_ADVICE_PORTRAIT_H
+
+#include "analysis/advice/study.h"
+
+/* Seconds of one process at one site. */
+struct stay {
+    double gap;
+    double varying_gap; /* the part of the gap above its shortest */
+    double wait;
+    double cost; /* in the call, not waiting */
+    size_t row;  /* the row of calls in which it waited most */
+    double row_wait;
+};
+
+struct portrait {
+    double busy;        /* all gaps and costs */
+    struct stay *stays; /* by place in portraits.sites */
+};
+
+struct portraits {
+    const struct study *study;
+    ARRAY(size_t) sites; /* the weighty ones, to which portraits are limited */
+    size_t *places;      /* by site: its place in that list, or NOT_FOUND */
+    bool *wanted_rows;
+    struct key_map processes;
+    ARRAY(struct portrait) drawn;
+};
+
+void portraits_begin(struct portraits *portraits, const struct study *study, size_t most_sites);
+void portraits_end(struct portraits *portraits);
+
+/* Its stays last until portraits_end. */
+struct portrait portrait_of(struct portraits *portraits, size_t process);
+
+struct partner {
+    size_t process;
+    enum peer_direction direction;
+    double time;
+};
+
+typedef ARRAY(struct partner) partner_list;
+
+/* The point-to-point partners of a process at one site, or at all for NOT_FOUND. A partner may
+ * come several times. The caller frees the items. */
+partner_list partners_of(const struct study *study, size_t process, size_t site);
+
+#endif

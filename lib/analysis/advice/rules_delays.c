@@ -1,0 +1,226 @@
+/* Findings about ranks that make others wait. Delays that have one cure become one finding. */
+#include <math.h>
+#include <string.h>
+
+#include "analysis/advice/findings.h"
+#include "analysis/advice/portrait.h"
+
+/* One or more delays, with the waiting that they cause. */
+struct problem {
+    const char *kind;
+    const struct delay *delay; /* the one that causes the most */
+    const struct delay *second;
+    const struct site *site; /* where most of it is waited for */
+    double wait;
+};
+
+/* Whether the waiting rank does the same kind of work, only less of it. */
+static bool work_is_shared(const struct delay *delay)
+{
+    return delay->shape == DELAY_ROTATING ||
+           (delay->shape == DELAY_EXCESS && delay->waiter_amount > delay->amount / 100);
+}
+
+/* Whether the waiter brings its data to the late process alone, which serves others too. */
+static bool serves_many(const struct study *study, const struct delay *delay)
+{
+    partner_list of_waiter = partners_of(study, delay->waiter, NOT_FOUND);
+    bool sends = false;
+    bool alone = true;
+    for (size_t i = 0; i < of_waiter.count; i++) {
+        sends |= of_waiter.items[i].direction == PEER_SENT;
+        alone &= of_waiter.items[i].process == delay->late;
+    }
+    free(of_waiter.items);
+    if (!sends || !alone)
+        return false;
+
+    partner_list of_late = partners_of(study, delay->late, NOT_FOUND);
+    bool others = false;
+    for (size_t i = 0; i < of_late.count; i++)
+        others |= of_late.items[i].direction == PEER_AWAITED_SENDER &&
+                  of_late.items[i].process != delay->waiter;
+    free(of_late.items);
+    return others;
+}
+
+/* Whether the late ranks are all those of a few hosts, and slower at everything alike. */
+static bool fills_whole_hosts(const struct study *study, const struct delay *delay)
+{
+    const struct job *job =
+        profile_jobs(study->profile, &(size_t){0}) + study->processes[delay->late].job;
+    const struct process *processes = study->processes + job->first_process;
+    struct key_map hosts = {.width = 1};
+    for (size_t i = 0; i < delay->ranks.count; i++)
+        key_map_add(&hosts, KEY(processes[delay->ranks.items[i]].row->host));
+    size_t residents = 0;
+    for (size_t rank = 0; rank < job->size; rank++)
+        residents += processes[rank].row &&
+                     key_map_find(&hosts, KEY(processes[rank].row->host)) != NOT_FOUND;
+    bool whole = residents == delay->ranks.count && residents >= 2 * hosts.count &&
+                 2 * residents <= job->size - job->missing;
+    key_map_free(&hosts);
+
+    double slowdown = useful_time(study, delay->late) / useful_time(study, delay->waiter);
+    return whole &&
+           (!delay->cause.exact || delay->cause.late < 1.25 * slowdown * delay->cause.waiter);
+}
+
+static const char *kind_of(const struct study *study, const struct delay *delay)
+{
+    bool alone = delay->ranks.count == 1;
+    if (delay->cause.io && (delay->shape != DELAY_EXCESS || alone))
+        return "serial_io";
+    if (work_is_shared(delay))
+        return delay->shape == DELAY_EXCESS && fills_whole_hosts(study, delay) ? "slow_node"
+                                                                               : "load_imbalance";
+    if (wait_is_for_peer(delay->wait_kind) && alone && serves_many(study, delay))
+        return "rank_bottleneck";
+    if (wait_is_for_peer(delay->wait_kind))
+        return delay->wait_kind == WAIT_LATE_RECEIVER ? "late_receiver" : "late_sender";
+    return delay->wait_kind == WAIT_LATE_BROADCAST && alone ? "serial_section" : "load_imbalance";
+}
+
+static bool have_one_cure(const struct study *study, const struct delay *a, const struct delay *b)
+{
+    if (a->shape == DELAY_ROTATING || b->shape == DELAY_ROTATING)
+        return a->shape == b->shape;
+    if (a->circular && b->circular && !work_is_shared(a))
+        return true;
+    if (a->cause.exact && a->cause.frame == b->cause.frame)
+        return true;
+    return delay_has_rank(study, a, b->late) && delay_has_rank(study, b, a->late);
+}
+
+/* The waiting that a delay causes in the studied job, and the site with the most of it. */
+static double waiting_caused(const struct advisor *advisor, size_t delay, const struct site **worst)
+{
+    double wait = 0;
+    for (size_t i = 0; i < advisor->study->sites.count; i++) {
+        const struct site *site = &advisor->study->sites.items[i];
+        if (advisor->delays.traces[i].delay != delay || advisor->explained[i])
+            continue;
+        wait += site->wait;
+        if (!*worst || site->wait > (*worst)->wait)
+            *worst = site;
+    }
+    return wait;
+}
+
+static int longer_wait_first(const void *a, const void *b)
+{
+    double first = ((const struct problem *)a)->wait;
+    double second = ((const struct problem *)b)->wait;
+    return (first < second) - (first > second);
+}
+
+static void gather_problems(struct advisor *advisor)
+{
+    const struct study *study = advisor->study;
+    struct problem *problems = allocate(advisor->delays.list.count, sizeof *problems);
+    for (size_t i = 0; i < advisor->delays.list.count; i++) {
+        problems[i].delay = &advisor->delays.list.items[i];
+        problems[i].wait = waiting_caused(advisor, i, &problems[i].site);
+    }
+    qsort(problems, advisor->delays.list.count, sizeof *problems, longer_wait_first);
+
+    size_t count = 0;
+    for (size_t i = 0; i < advisor->delays.list.count && problems[i].site; i++) {
+        struct problem *first = problems;
+        while (first < problems + count && !have_one_cure(study, first->delay, problems[i].delay))
+            first++;
+        if (first == problems + count) {
+            *first = problems[i];
+            first->kind = kind_of(study, first->delay);
+            count++;
+            continue;
+        }
+        if (!first->second && problems[i].wait > first->wait / 4 &&
+            problems[i].delay->cause.frame != first->delay->cause.frame)
+            first->second = problems[i].delay;
+        first->wait += problems[i].wait;
+    }
+    advisor->problems = problems;
+    advisor->problem_count = count;
+}
+
+const char *say_cause(const struct advisor *advisor, const struct delay *delay)
+{
+    struct profile *profile = advisor->study->profile;
+    const struct site *site = &advisor->study->sites.items[delay->site];
+    if (delay->cause.exact && !delay->in_call)
+        return SAY(advisor->table, "in %s", say_place(advisor->table, profile, delay->cause.frame));
+    return SAY(advisor->table, "%s %s", delay->in_call ? "in" : "before",
+               say_call(advisor->table, profile, site->function, site->frame));
+}
+
+static const char *say_delay(const struct advisor *advisor, const struct problem *problem)
+{
+    const struct study *study = advisor->study;
+    const struct delay *delay = problem->delay;
+    struct table *table = advisor->table;
+    const char *who = say_ranks(table, study->profile, study->processes[delay->late].job,
+                                delay->ranks.items, delay->ranks.count);
+    bool one = delay->ranks.count == 1;
+    const char *where = say_cause(advisor, delay);
+    if (problem->second)
+        where = SAY(table, "%s, and further time %s", where, say_cause(advisor, problem->second));
+
+    if (delay->shape == DELAY_ROTATING)
+        return SAY(table, "%s %s late in some steps and not in others, probably %s", who,
+                   one ? "is" : "are", where);
+    if (delay->shape == DELAY_IN_TURN)
+        return SAY(table, "%s first spend%s %s %s", who, one ? "s" : "", SAY_SECONDS(delay->amount),
+                   where);
+    if (strcmp(problem->kind, "slow_node") == 0)
+        return SAY(table,
+                   "%s, such as all those on %s, take %.1f times as long as the others, mostly %s",
+                   who, profile_text(study->profile, study->processes[delay->late].row->host),
+                   useful_time(study, delay->late) / useful_time(study, delay->waiter), where);
+    return SAY(table, "%s spend%s %s%s more than rank %u %s", who, one ? "s" : "",
+               one ? "" : "up to ", SAY_SECONDS(delay->amount),
+               study->processes[delay->waiter].rank, where);
+}
+
+/* Sharing the delay out evenly saves the mean waiting. A sound node saves all that the others wait.
+ */
+static double gain_of(const struct study *study, const struct problem *problem)
+{
+    double sharers = (double)study->efficiency.processes;
+    double late = (double)problem->delay->ranks.count;
+    if (study->processes[problem->delay->late].job != study->job)
+        sharers += late;
+    else if (strcmp(problem->kind, "slow_node") == 0 && sharers > late)
+        sharers -= late;
+    return problem->wait / sharers;
+}
+
+void look_for_delays(struct advisor *advisor)
+{
+    const struct study *study = advisor->study;
+    if (!advisor->problems)
+        gather_problems(advisor);
+    for (size_t i = 0; i < advisor->problem_count; i++) {
+        const struct problem *problem = &advisor->problems[i];
+        const struct delay *delay = problem->delay;
+        double gain = gain_of(study, problem);
+        /* Every machine's noise makes some rank late in each step. */
+        double doubt = delay->shape == DELAY_ROTATING ? 2 : 1;
+        if (strcmp(problem->kind, advisor->rule->kind) != 0 ||
+            !worth_reporting(advisor, gain / doubt))
+            continue;
+        const char *message = SAY(
+            advisor->table, "%s; the %s in %s.%s", say_delay(advisor, problem),
+            study->efficiency.processes == 2 ? "other waits" : "others wait",
+            say_call(advisor->table, study->profile, problem->site->function, problem->site->frame),
+            delay->cause.exact ? ""
+                               : " No sample fell into that time: if it is a sleep or file I/O, "
+                                 "--collect locks names the line.");
+        report_finding(advisor, &(struct finding){.gain = gain,
+                                                  .frame = delay->cause.frame,
+                                                  .job = study->processes[delay->late].job,
+                                                  .ranks = delay->ranks.items,
+                                                  .rank_count = delay->ranks.count,
+                                                  .message = message});
+    }
+}

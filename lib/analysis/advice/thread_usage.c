@@ -1,0 +1,75 @@
+/* Counts the threads that work, and sums their work. */
+#include "analysis/advice/thread_usage.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/advice/study.h"
+
+uint64_t parallel_region_of(struct profile *profile, uint64_t frame)
+{
+    for (; frame; frame = profile_node(profile, frame)->parent) {
+        const char *name = profile_text(profile, profile_node(profile, frame)->function);
+        if (strstr(name, "._omp_fn") || strstr(name, "omp_outlined") ||
+            strncmp(name, "GOMP_parallel", strlen("GOMP_parallel")) == 0)
+            return frame;
+    }
+    return 0;
+}
+
+/* Helper threads that mostly sleep are not counted, but an OpenMP thread is there to work. */
+static double count_workers(struct selection *selection, uint32_t job)
+{
+    struct key_map numbers = {.width = 1};
+    ARRAY(double) work = {0};
+    double most = 0;
+    const struct rows *samples = selection_rows(selection, TABLE_samples);
+    for (size_t n = 1; n <= samples->count; n++) {
+        const struct samples_row *sample = ROW(samples, samples, n);
+        if (samples->jobs[n - 1] != job || !samples->holders[n - 1] ||
+            sample->activity != ACTIVITY_WORK)
+            continue;
+        size_t index = key_map_add(&numbers, KEY(sample->thread));
+        if (index == work.count)
+            ARRAY_APPEND(&work);
+        work.items[index] += known_seconds(sample->cpu_time);
+        most = fmax(most, work.items[index]);
+    }
+
+    double workers = 0;
+    const struct rows *threads = selection_rows(selection, TABLE_threads);
+    for (size_t n = 1; n <= threads->count; n++) {
+        const struct threads_row *thread = ROW(threads, threads, n);
+        size_t index = key_map_find(&numbers, KEY(thread->thread));
+        bool works = index != NOT_FOUND && work.items[index] >= most / 20;
+        if (threads->jobs[n - 1] == job && (works || thread->kind == THREAD_OPENMP))
+            workers += threads->holders[n - 1];
+    }
+    key_map_free(&numbers);
+    free(work.items);
+    return workers;
+}
+
+struct thread_usage thread_usage_of(struct selection *selection, uint32_t job, const bool *within,
+                                    const struct efficiency *efficiency)
+{
+    double ranks = (double)efficiency->processes;
+    struct thread_usage usage = {.threads = fmax(1, count_workers(selection, job) / ranks)};
+    const struct rows *samples = selection_rows(selection, TABLE_samples);
+    for (size_t n = 1; n <= samples->count; n++) {
+        const struct samples_row *sample = ROW(samples, samples, n);
+        if (samples->jobs[n - 1] == job && samples->holders[n - 1] && within[sample->region] &&
+            sample->activity == ACTIVITY_WORK)
+            usage.work += known_seconds(sample->cpu_time) / ranks;
+    }
+    if (!is_hybrid(&usage))
+        return usage;
+    const struct rows *alone = selection_rows(selection, TABLE_thread_shares);
+    for (size_t n = 1; n <= alone->count; n++) {
+        const struct thread_shares_row *sample = ROW(alone, thread_shares, n);
+        if (alone->jobs[n - 1] == job && alone->holders[n - 1] && within[sample->region] &&
+            !parallel_region_of(selection->profile, sample->frame))
+            usage.serial += known_seconds(sample->serial_time) / ranks;
+    }
+    return usage;
+}

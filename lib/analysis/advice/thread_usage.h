@@ -1,0 +1,26 @@
+/* How well the ranks of a job use their threads, estimated from the samples. */
+#ifndef RANKPROF_ANALYSIS_ADVICE_THREAD_USAGE_H
+#define RANKPROF_ANALYSIS_ADVICE_THREAD_USAGE_H
+
+#include "analysis/processes.h"
+
+/* Means over the ranks. */
+struct thread_usage {
+    double threads; /* that take part in the work; 1 without samples */
+    double work;    /* CPU seconds of them all, outside MPI and OpenMP's waits */
+    double serial;  /* seconds in which one thread worked alone, outside parallel regions */
+};
+
+/* `within` has a flag for each region cell. */
+struct thread_usage thread_usage_of(struct selection *selection, uint32_t job, const bool *within,
+                                    const struct efficiency *efficiency);
+
+static inline bool is_hybrid(const struct thread_usage *usage)
+{
+    return usage->threads >= 1.5 && usage->work > 0;
+}
+
+/* The frame of the OpenMP parallel region in which a path runs, or 0. */
+uint64_t parallel_region_of(struct profile *profile, uint64_t frame);
+
+#endif
