@@ -1,0 +1,79 @@
+/* Takes a profile that a fuzzer made through everything that reads profiles. */
+#include "fuzz.h"
+
+#include <glob.h>
+#include <sqlite3.h>
+#include <stdio.h>
+
+#include "analysis/layout.h"
+#include "profile/exchange/export.h"
+
+enum {
+    /* A few bytes can claim millions of missing ranks, which is legal and only slows the search. */
+    PROCESS_LIMIT = 4096,
+    EXPORTED_PROCESS_LIMIT = 8,
+};
+
+void fuzz_save(const char *path, const void *data, size_t size)
+{
+    FILE *file = fopen(path, "wb");
+    if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
+        abort();
+}
+
+static void show_views(struct profile *profile, const struct view_request *request)
+{
+    const struct text_style style = {.width = 100};
+    const struct view *view;
+    for (size_t i = 0; (view = view_at(i)); i++) {
+        struct table *table =
+            view_refused_option(view, request) ? NULL : view_compute(view, profile, request);
+        if (table && !table->absent)
+            (view->print ? view->print : layout_table)(stdout, table, &style);
+        if (table)
+            table_free(table);
+    }
+}
+
+static void remove_matches(const char *pattern)
+{
+    glob_t found;
+    if (glob(pattern, 0, NULL, &found) != 0)
+        return;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        remove(found.gl_pathv[i]);
+    globfree(&found);
+}
+
+static void export_all(struct profile *profile)
+{
+    struct selection *selection = selection_new(profile, EVERY_JOB, NULL);
+    if (!selection)
+        return;
+    export_profile(selection, "folded", "-");
+    export_profile(selection, "callgrind", "-");
+    if (selection->count <= EXPORTED_PROCESS_LIMIT) {
+        export_profile(selection, "tau", "exported");
+        remove_matches("exported/*/*");
+        remove_matches("exported/*");
+    }
+    selection_free(selection);
+}
+
+void fuzz_profile(const char *path, const struct profile_options *options)
+{
+    struct profile *profile = profile_open(path, options);
+    if (!profile)
+        return;
+    size_t count;
+    profile_processes(profile, &count);
+    if (count <= PROCESS_LIMIT) {
+        show_views(profile, &(struct view_request){0});
+        show_views(profile, &(struct view_request){.ranks = "1-"});
+        show_views(profile, &(struct view_request){.function = "*"});
+        export_all(profile);
+        sqlite3_exec(profile_database(profile),
+                     "SELECT * FROM calls_by_rank; SELECT * FROM peers_by_rank", NULL, NULL, NULL);
+    }
+    profile_close(profile);
+}

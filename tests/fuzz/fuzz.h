@@ -1,0 +1,15 @@
+/* What the libFuzzer targets share. Each runs in a scratch directory of its own. */
+#ifndef RANKPROF_TESTS_FUZZ_H
+#define RANKPROF_TESTS_FUZZ_H
+
+#include "profile/profile.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Ends the program if it fails. */
+void fuzz_save(const char *path, const void *data, size_t size);
+
+/* Opens a profile, and if that works, computes and prints every view, and exports it. */
+void fuzz_profile(const char *path, const struct profile_options *options);
+
+#endif
