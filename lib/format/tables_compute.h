@@ -76,6 +76,10 @@ enum activity {
     C(wait_time, SUM, TICKS)  \
     C(bytes, SUM, NUMBER)
 
+/* One row if waits were recorded at all. */
+#define LOCK_TOTALS_COLUMNS(C) \
+    C(wait_time, SUM, TICKS)
+
 #define COMPUTE_TABLES(T)                       \
     T(30, samples, SAMPLES_COLUMNS)             \
     T(31, sample_counts, SAMPLE_COUNTS_COLUMNS) \
@@ -83,7 +87,8 @@ enum activity {
     T(33, thread_times, THREAD_TIMES_COLUMNS)   \
     T(34, concurrency, CONCURRENCY_COLUMNS)     \
     T(35, thread_shares, THREAD_SHARES_COLUMNS) \
-    T(36, lock_waits, LOCK_WAITS_COLUMNS)
+    T(36, lock_waits, LOCK_WAITS_COLUMNS)       \
+    T(37, lock_totals, LOCK_TOTALS_COLUMNS)
 
 /* clang-format on */
 

@@ -23,3 +23,14 @@ lib_librecord_la_SOURCES += \
 	%D%/records.c \
 	%D%/sampler.h \
 	%D%/sampling.c %D%/sampling.h
+
+lib_libanalysis_a_SOURCES += \
+	lib/analysis/compute/binding.c \
+	lib/analysis/compute/common.c lib/analysis/compute/common.h \
+	lib/analysis/compute/concurrency.c \
+	lib/analysis/compute/counters.c \
+	lib/analysis/compute/locks.c \
+	lib/analysis/compute/metrics.c lib/analysis/compute/metrics.h \
+	lib/analysis/compute/placement.c lib/analysis/compute/placement.h \
+	lib/analysis/compute/sections.c \
+	lib/analysis/compute/threads.c

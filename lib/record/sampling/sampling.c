@@ -23,8 +23,6 @@ static bool started, in_init, paused, stopped, measuring;
 static bool had_threads;
 static atomic_bool forked, signal_was_taken;
 
-extern bool session_prepare(void) __attribute__((weak));
-
 static struct timespec as_timespec(uint64_t nanoseconds)
 {
     return (struct timespec){nanoseconds / NANOSECONDS_PER_SECOND,
@@ -218,7 +216,7 @@ static pthread_once_t joined = PTHREAD_ONCE_INIT;
 
 bool sampling_prepare(void)
 {
-    if (forked || !(started || (session_prepare && session_prepare())))
+    if (forked || !(started || session_prepare()))
         return false;
     pthread_once(&joined, join_recorder);
     return true;

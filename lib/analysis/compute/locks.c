@@ -1,0 +1,122 @@
+/* The view `locks`: waits for locks, sleeps and file I/O, by object and call path. */
+#include <string.h>
+
+#include "analysis/compute/common.h"
+#include "analysis/view.h"
+
+enum {
+    KIND,
+    FUNCTION,
+    OBJECT,
+    WAITS,
+    WAIT_TIME,
+    BYTES,
+    CALLER,
+    PATH = CALLER + 3,
+    HOLDER,
+    HOLDER_PATH = HOLDER + 3,
+};
+
+static const struct column columns[] = {
+    {"kind", UNIT_TEXT, "kind"},
+    {"function", UNIT_TEXT, NULL},
+    {"object", UNIT_TEXT, "object"},
+    {"waits", UNIT_COUNT, "waits"},
+    {"wait_time", UNIT_SECONDS, "time (sum)"},
+    {"bytes", UNIT_BYTES, "bytes"},
+    {"caller", UNIT_TEXT, "caller"},
+    {"file", UNIT_TEXT, "where"},
+    {"line", UNIT_INDEX, NULL},
+    {"path", UNIT_PATH, NULL},
+    {"holder_function", UNIT_TEXT, "held by"},
+    {"holder_file", UNIT_TEXT, NULL},
+    {"holder_line", UNIT_INDEX, NULL},
+    {"holder_path", UNIT_PATH, NULL},
+    {"min", UNIT_SECONDS, NULL},
+    {"min_rank", UNIT_INDEX, NULL},
+    {"mean", UNIT_SECONDS, NULL},
+    {"max", UNIT_SECONDS, NULL},
+    {"max_rank", UNIT_INDEX, NULL},
+    {"deviation", UNIT_SECONDS, NULL},
+};
+
+/* The user's own line is of more use than that of std::mutex::lock, or of Fortran's WRITE. */
+static uint64_t program_node(struct profile *profile, uint64_t innermost)
+{
+    static const char *const runtimes[] = {
+        "libstdc++", "libc++", "libgfortran", "libifcore", "libc.so", OPENMP_RUNTIME_NAMES, NULL};
+    for (uint64_t n = innermost; n; n = profile_node(profile, n)->parent) {
+        const struct node *node = profile_node(profile, n);
+        const char *file = profile_text(profile, node->file);
+        if (!node_is_in(profile, node, runtimes) && !(file && strstr(file, "/c++/")))
+            return n;
+    }
+    return innermost;
+}
+
+/* Fills four cells: function, file, line and path. */
+static void put_path(struct table *table, struct cell *cells, struct profile *profile,
+                     uint64_t node)
+{
+    if (!node)
+        return;
+    put_place(table, cells, profile, node);
+    size_t depth = 0;
+    for (uint64_t n = node; n; n = profile_node(profile, n)->parent)
+        depth++;
+    const char **names = allocate(depth, sizeof *names);
+    size_t index = depth;
+    for (uint64_t n = node; n; n = profile_node(profile, n)->parent)
+        names[--index] = profile_text(profile, profile_node(profile, n)->function);
+    cells[3] = cell_path(table, names, depth);
+    free(names);
+}
+
+static bool fill(struct table *table, struct profile *profile, const struct view_request *request)
+{
+    struct selection *selection = request_selection(profile, request);
+    if (!selection)
+        return false;
+    breakdown_begin(table, selection);
+    const struct rows *waits = selection_rows(selection, TABLE_lock_waits);
+    bool *within = regions_within(profile, request->region);
+    struct parts *parts = breakdown_parts(table, TABLE_lock_waits);
+    struct key_map keys = {.width = 4};
+    for (size_t n = 1; n <= waits->count; n++) {
+        const struct lock_waits_row *wait = ROW(waits, lock_waits, n);
+        if (!waits->holders[n - 1] || !within[wait->region])
+            continue;
+        uint64_t caller = program_node(profile, wait->frame);
+        uint64_t holder = program_node(profile, wait->holder);
+        size_t row = table_row_for(table, &keys, KEY(wait->function, wait->object, caller, holder));
+        parts_add(parts, n, row);
+        struct cell *cells = table_row(table, row);
+        if (cells[KIND].kind)
+            continue;
+        cells[KIND] = cell_text(table, profile_text(profile, wait->kind));
+        cells[FUNCTION] = cell_text(table, profile_text(profile, wait->function));
+        cells[OBJECT] = cell_text(table, profile_text(profile, wait->object));
+        put_path(table, cells + CALLER, profile, caller);
+        put_path(table, cells + HOLDER, profile, holder);
+    }
+    breakdown_sum(table, WAITS, parts, COLUMN_OF(lock_waits, waits));
+    breakdown_sum(table, WAIT_TIME, parts, COLUMN_OF(lock_waits, wait_time));
+    breakdown_sum(table, BYTES, parts, COLUMN_OF(lock_waits, bytes));
+    key_map_free(&keys);
+    free(within);
+    if (!selection_has_rows(selection, TABLE_lock_totals))
+        table_absent_for(table, selection, "locks",
+                         "waits were not recorded; `rankprof run --collect locks` records them");
+    return true;
+}
+
+const struct view view_locks = {
+    .name = "locks",
+    .description = "waits for locks, sleeps and file I/O",
+    VIEW_COLUMNS(columns),
+    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .sort = "wait_time",
+    .spread = "wait_time",
+    .text_rows = 20,
+    .fill = fill,
+};
