@@ -16,12 +16,36 @@ lib_libanalysis_a_SOURCES += \
 	lib/analysis/view.c lib/analysis/view.h \
 	lib/analysis/warnings.c lib/analysis/warnings.h \
 	lib/analysis/views/calls.c lib/analysis/views/code.c lib/analysis/views/files.c \
-	lib/analysis/views/first_screen.c lib/analysis/views/jobs.c lib/analysis/views/pairs.c \
+	lib/analysis/views/first_screen.c lib/analysis/views/glossary.c \
+	lib/analysis/views/jobs.c lib/analysis/views/pairs.c \
 	lib/analysis/views/ranks.c lib/analysis/views/regions.c lib/analysis/views/source.c \
 	lib/analysis/views/summary.c lib/analysis/views/values.c
 
 bin_rankprof_SOURCES += \
 	tools/rankprof/arguments.c tools/rankprof/command.h tools/rankprof/commands.c \
 	tools/rankprof/help.c tools/rankprof/help.h tools/rankprof/main.c tools/rankprof/manual.c \
-	tools/rankprof/render.c tools/rankprof/render.h tools/rankprof/report.c
+	tools/rankprof/explain.c tools/rankprof/render.c tools/rankprof/render.h tools/rankprof/report.c
 bin_rankprof_LDFLAGS = -Wl,--whole-archive,lib/libanalysis.a,--no-whole-archive
+
+# The command describes itself, so its man pages and completion cannot fall behind it.
+bashcompletiondir = $(datadir)/bash-completion/completions
+install-data-local: install-manual
+uninstall-local: uninstall-manual
+
+install-manual: bin/rankprof$(EXEEXT)
+	$(MKDIR_P) '$(DESTDIR)$(mandir)/man1' '$(DESTDIR)$(bashcompletiondir)'
+	bin/rankprof help --format bash >'$(DESTDIR)$(bashcompletiondir)/rankprof'
+	bin/rankprof help --format man >'$(DESTDIR)$(mandir)/man1/rankprof.1'
+	for name in $$(bin/rankprof help --format names); do \
+	    bin/rankprof help --format man $$name >'$(DESTDIR)$(mandir)'/man1/rankprof-$$name.1 || exit; \
+	done
+	chmod 644 '$(DESTDIR)$(bashcompletiondir)/rankprof' '$(DESTDIR)$(mandir)'/man1/rankprof*.1
+
+uninstall-manual:
+	rm -f '$(DESTDIR)$(bashcompletiondir)/rankprof' '$(DESTDIR)$(mandir)/man1/rankprof.1' \
+	    '$(DESTDIR)$(mandir)'/man1/rankprof-*.1
+
+glossary: bin/rankprof$(EXEEXT)
+	bin/rankprof explain --format markdown >$(srcdir)/docs/glossary.md
+
+.PHONY: install-manual uninstall-manual glossary

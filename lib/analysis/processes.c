@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <time.h>
 
 struct selection *request_selection(struct profile *profile, const struct view_request *request)
 {
@@ -78,22 +77,13 @@ double process_elapsed(const struct process_row *row)
     return seconds_between(row->init_ended + (row->paused == FORMAT_UNKNOWN ? 0 : row->paused), end);
 }
 
-bool process_is_running(const struct process_row *row)
-{
-    /* Allows for a slow file system, and for clocks that differ between machines. */
-    const double slack = 2;
-    double due = seconds_between(0, row->started_at) + seconds_between(0, row->next_save) +
-                 seconds_between(row->saved, row->next_save) + slack;
-    return row->state == PROCESS_RUNNING && !((double)time(NULL) > due);
-}
-
 const char *process_state_name(const struct process *process)
 {
     if (!process->row)
         return "missing";
-    if (process->row->state != PROCESS_RUNNING && process->row->state != PROCESS_INTERRUPTED)
-        return "finished";
-    return process_is_running(process->row) ? "running" : "interrupted";
+    if (process->row->state == PROCESS_RUNNING)
+        return "running";
+    return process->row->state == PROCESS_INTERRUPTED ? "interrupted" : "finished";
 }
 
 /* The rows that make up a time, grouped by thread. */

@@ -26,10 +26,6 @@ double process_elapsed(const struct process_row *row);
 /* Seconds between two moments of a process; NAN if one was not reached. */
 double seconds_between(uint64_t earlier, uint64_t later);
 
-/* Whether the last snapshot is a periodic one, and the next is not yet overdue. If it is, the
- * process was killed without a chance to say so. */
-bool process_is_running(const struct process_row *row);
-
 /* "finished", "running", "interrupted" or "missing". */
 const char *process_state_name(const struct process *process);
 

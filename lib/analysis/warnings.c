@@ -24,11 +24,11 @@ static enum trouble trouble_of(const struct process *process)
 {
     if (!process->row)
         return process->problem ? TROUBLE_DAMAGED : TROUBLE_ABSENT;
+    if (process->row->state == PROCESS_INTERRUPTED && !process->row->ending)
+        return TROUBLE_KILLED;
     if (process->row->state == PROCESS_INTERRUPTED)
         return process->row->ending_frame ? TROUBLE_CRASHED : TROUBLE_INTERRUPTED;
-    if (process->row->state == PROCESS_RUNNING)
-        return process_is_running(process->row) ? TROUBLE_RUNNING : TROUBLE_KILLED;
-    return TROUBLE_NONE;
+    return process->row->state == PROCESS_RUNNING ? TROUBLE_RUNNING : TROUBLE_NONE;
 }
 
 struct group {
@@ -39,7 +39,7 @@ struct group {
 
 static char *ending_text(struct profile *profile, const struct process_row *row)
 {
-    const char *ending = row->ending ? profile_text(profile, row->ending) : "an unknown cause";
+    const char *ending = profile_text(profile, row->ending);
     if (!row->ending_frame)
         return format_text("interrupted by %s", ending);
     /* abort() and the like lie in libraries without lines; the reader wants the code that called. */
