@@ -168,6 +168,12 @@ def test_an_mpip_report(tmp_path):
         ("alpha", 1), ("beta", 4.5)]
 
 
+def test_mpip_sites_that_differ_only_in_unprinted_callers_stay_apart(tmp_path):
+    profile = imported(saved(tmp_path / "heat.mpiP", MPIP_REPORT.replace("0x4011f8", "0x4011a0")))
+    assert [(row["path"], row["calls"]) for row in view(profile, "sites")][:2] == [
+        (["(mpiP site 2)", "solve"], 20), (["(mpiP site 3)", "solve"], 1)]
+
+
 def test_diff_html_and_query_take_imports(tau, tmp_path):
     first, second = imported(tau), imported(saved(tmp_path / "heat.mpiP", MPIP_REPORT))
     assert "MPI_Allreduce" in rankprof("diff", first, second).stdout

@@ -32,12 +32,19 @@ struct level {
     uint64_t line;
 };
 
+struct site {
+    const char *call;
+    size_t first_level; /* they go from the caller of MPI outwards */
+    size_t level_count;
+    bool has_twin; /* another site differs only in callers that mpiP did not print */
+};
+
 struct report {
     struct text_input input;
     char *command;
     ARRAY(struct task) tasks;
     struct key_map site_numbers;
-    ARRAY(size_t) site_starts; /* into the levels, which go from the caller of MPI outwards */
+    ARRAY(struct site) sites;
     ARRAY(struct level) levels;
     struct key_map task_sites;    /* (rank, site) */
     ARRAY(size_t) task_site_rows; /* into the task's sites */
@@ -105,30 +112,57 @@ static bool parse_level(char *text, struct level *level)
     return *level->function;
 }
 
+/* Cuts the name of the MPI call from the end of a site's first line. */
+static void add_site(struct report *report, char *line)
+{
+    char *call = line + strlen(line);
+    while (call > line && !is_blank(call[-1]))
+        call--;
+    if (call > line)
+        call[-1] = '\0';
+    *ARRAY_APPEND(&report->sites) =
+        (struct site){.call = call, .first_level = report->levels.count};
+}
+
 static bool read_level(struct report *report, char *line)
 {
-    uint64_t site, depth;
+    uint64_t id, depth;
     struct level level = {0};
-    bool valid = take_count(&line, &site) && take_count(&line, &depth);
-    if (valid && depth == 0) {
-        char *call = line + strlen(line);
-        while (call > line && !is_blank(*call))
-            call--;
-        *call = '\0';
-        valid = key_map_add(&report->site_numbers, &site) == report->site_starts.count;
-        *ARRAY_APPEND(&report->site_starts) = report->levels.count;
-    } else if (valid) {
-        size_t number = key_map_find(&report->site_numbers, &site);
-        valid = number != NOT_FOUND && number + 1 == report->site_starts.count &&
-                depth == report->levels.count - report->site_starts.items[number] &&
-                depth < IMPORT_DEPTH_LIMIT;
-    }
-    if (!valid || !parse_level(line, &level))
+    bool valid = take_count(&line, &id) && take_count(&line, &depth);
+    size_t number = valid ? key_map_add(&report->site_numbers, &id) : 0;
+    if (valid && number == report->sites.count)
+        add_site(report, line);
+    if (!valid || number + 1 != report->sites.count || depth >= IMPORT_DEPTH_LIMIT ||
+        depth != report->sites.items[number].level_count++ || !parse_level(line, &level))
         return text_input_error(&report->input,
                                 "expected the next call site or level: ID, Lev, File/Address, "
                                 "Line, Parent_Funct and MPI_Call");
     *ARRAY_APPEND(&report->levels) = level;
     return true;
+}
+
+static void find_twins(struct report *report)
+{
+    struct text_pool texts = {0};
+    struct key_map paths = {.width = 5}, printed = {.width = 1};
+    ARRAY(struct site *) firsts = {0};
+    for (size_t i = 0; i < report->sites.count; i++) {
+        struct site *site = &report->sites.items[i];
+        const struct level *level = &report->levels.items[site->first_level];
+        uint64_t path = 0, call = text_pool_add(&texts, site->call);
+        for (size_t left = site->level_count; left--; level++)
+            path = 1 + key_map_add(&paths, KEY(path, call, text_pool_add(&texts, level->function),
+                                               text_pool_add(&texts, level->file), level->line));
+        size_t number = key_map_add(&printed, &path);
+        if (number == firsts.count)
+            *ARRAY_APPEND(&firsts) = site;
+        else
+            site->has_twin = firsts.items[number]->has_twin = true;
+    }
+    free(firsts.items);
+    key_map_free(&paths);
+    key_map_free(&printed);
+    text_pool_free(&texts);
 }
 
 /* Reads "Name Site Rank Count Max Mean Min". The rank is unknown on a line for all ranks. */
@@ -149,7 +183,7 @@ static bool read_statistics(struct report *report, char **line, struct site_on_t
                                 "expected Name, Site, Rank (of a listed task), Count, Max, Mean "
                                 "and Min");
     /* With -k 0 there is no list of sites. */
-    if (report->site_starts.count && key_map_find(&report->site_numbers, &row->site) == NOT_FOUND)
+    if (report->sites.count && key_map_find(&report->site_numbers, &row->site) == NOT_FOUND)
         return text_input_error(&report->input, "site %ju is not in the list of call sites",
                                 (uintmax_t)row->site);
     return true;
@@ -249,16 +283,20 @@ static bool read_report(struct report *report)
     return text_input_error(&report->input, "the report is cut short: 'End of Report' is missing");
 }
 
-static uint64_t encode_site(const struct report *report, struct encoder *encoder, uint64_t site)
+static uint64_t encode_site(const struct report *report, struct encoder *encoder, uint64_t id)
 {
-    size_t number = key_map_find(&report->site_numbers, &site);
+    size_t number = key_map_find(&report->site_numbers, &id);
     if (number == NOT_FOUND)
         return 0;
-    const size_t *starts = report->site_starts.items;
-    size_t end = number + 1 < report->site_starts.count ? starts[number + 1] : report->levels.count;
+    const struct site *site = &report->sites.items[number];
     uint64_t frame = 0;
-    while (end-- > starts[number]) {
-        const struct level *level = &report->levels.items[end];
+    if (site->has_twin) {
+        char *callers = format_text("(mpiP site %ju)", (uintmax_t)id);
+        frame = encode_named_frame(encoder, 0, encoder_text(encoder, callers), 0, 0);
+        free(callers);
+    }
+    for (size_t i = site->level_count; i-- > 0;) {
+        const struct level *level = &report->levels.items[site->first_level + i];
         frame = encode_named_frame(encoder, frame, encoder_text(encoder, level->function),
                                    encoder_text(encoder, level->file), level->line);
     }
@@ -321,12 +359,15 @@ static bool produce(void *context, size_t rank, struct encoder *encoder)
 static bool import(const char *path, const char *output, const struct profile_options *options)
 {
     struct report report = {.site_numbers.width = 1, .task_sites.width = 2};
-    bool done = text_input_open(&report.input, path) && read_report(&report) &&
-                merge_snapshots(produce, &report, report.tasks.count, output, options);
+    bool done = text_input_open(&report.input, path) && read_report(&report);
+    if (done) {
+        find_twins(&report);
+        done = merge_snapshots(produce, &report, report.tasks.count, output, options);
+    }
     for (size_t i = 0; i < report.tasks.count; i++)
         free(report.tasks.items[i].sites.items);
     free(report.tasks.items);
-    free(report.site_starts.items);
+    free(report.sites.items);
     free(report.levels.items);
     free(report.task_site_rows.items);
     key_map_free(&report.site_numbers);
