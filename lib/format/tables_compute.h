@@ -8,9 +8,6 @@ enum activity {
     ACTIVITY_OPENMP_WAIT, /* spinning in the OpenMP runtime */
 };
 
-/* How the file names of OpenMP runtimes begin. */
-#define OPENMP_RUNTIME_NAMES "libgomp.", "libgomp-", "libomp.", "libomp-", "libiomp", "libnvomp"
-
 /* clang-format off */
 
 /* Under ACTIVITY_MPI, the frame and function are those of the MPI call. Otherwise the function is
@@ -62,8 +59,8 @@ enum activity {
     C(imbalance, SUM, NUMBER)   /* the part that an evenly loaded OpenMP team would save */
 
 /* The frame is the caller's. Kinds: "mutex", "rwlock", "condition", "barrier", "semaphore", "join",
- * "omp_critical", "omp_lock", "omp_barrier", "sleep" and "io". The object is a lock's name or a
- * file's; the holder is the path that released a contended mutex. */
+ * "omp_critical", "omp_lock", "omp_barrier", "sleep" and "io". The object is a file's name or a
+ * lock's number; a global lock has the variable, a frame with its address, instead. The holder is the path that released a contended mutex. */
 #define LOCK_WAITS_COLUMNS(C) \
     C(thread, KEY, NUMBER)    \
     C(frame, KEY, FRAME)      \
@@ -74,7 +71,8 @@ enum activity {
     C(holder, KEY, FRAME)     \
     C(waits, SUM, NUMBER)     \
     C(wait_time, SUM, TICKS)  \
-    C(bytes, SUM, NUMBER)
+    C(bytes, SUM, NUMBER)     \
+    C(variable, KEY, FRAME)
 
 /* One row if waits were recorded at all. */
 #define LOCK_TOTALS_COLUMNS(C) \

@@ -7,6 +7,7 @@
 #define RANKPROF_RECORD_EXTENSION_H
 
 #include "record/frames.h"
+#include "record/modules.h"
 #include "record/recorder.h"
 #include "record/session/options.h"
 
@@ -14,6 +15,8 @@ struct recorder_services {
     void (*recorder_add_part)(const struct recorder_part *part);
     void *(*arena_allocate)(size_t size);
     void (*modules_refresh)(void);
+    const struct module *(*modules_find)(uintptr_t address);
+    const struct module *(*modules_find_known)(uintptr_t address);
     uint32_t (*frames_intern)(uint32_t outermost, const uintptr_t *addresses, size_t count);
     uint32_t (*stack_here)(uintptr_t return_address);
     struct thread_state *(*thread_current)(void);

@@ -132,6 +132,11 @@ const struct module *modules_find(uintptr_t address)
     return module;
 }
 
+const struct module *modules_find_known(uintptr_t address)
+{
+    return search(address, epoch);
+}
+
 struct code_location modules_locate(uintptr_t address)
 {
     const struct module *module = modules_find(address);

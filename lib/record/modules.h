@@ -32,6 +32,10 @@ void modules_refresh(void);
 /* The module whose code holds the address, or NULL. */
 const struct module *modules_find(uintptr_t address);
 
+/* The same for an address that most likely lies in none, such as one of data. It does not look for
+ * newly loaded code. */
+const struct module *modules_find_known(uintptr_t address);
+
 struct code_location modules_locate(uintptr_t address);
 
 /* Saves every module that was ever seen. */

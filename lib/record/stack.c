@@ -78,20 +78,19 @@ static void collect(struct stack *stack, struct walk *walk)
     stack->outermost = outermost[kind];
 }
 
-void stack_walk(struct stack *stack, const ucontext_t *context, uintptr_t (*translate)(uintptr_t))
+void stack_walk(struct stack *stack, const ucontext_t *context)
 {
     struct walk walk = {.context = context};
     for (int index = 0; index < FOLLOWED_COUNT; index++)
         walk.registers[index] = context_register(context, followed_registers[index]);
-    uintptr_t original = translate ? translate(walk.registers[INSTRUCTION_POINTER]) : 0;
-    walk.address = original ? original : walk.registers[INSTRUCTION_POINTER];
+    walk.address = walk.registers[INSTRUCTION_POINTER];
     collect(stack, &walk);
 }
 
 uint32_t stack_interrupted(const void *context)
 {
     struct stack stack;
-    stack_walk(&stack, context, NULL);
+    stack_walk(&stack, context);
     return frames_intern(stack.outermost, stack.addresses, stack.count);
 }
 

@@ -25,8 +25,7 @@ uint32_t stack_here(uintptr_t return_address);
 /* The path of the code that a signal interrupted; takes the handler's third argument. */
 uint32_t stack_interrupted(const void *context);
 
-/* The same path, not yet interned. `translate`, if not NULL, may give another address for the
- * instruction pointer, or 0. */
-void stack_walk(struct stack *stack, const ucontext_t *context, uintptr_t (*translate)(uintptr_t));
+/* The same path, not yet interned. */
+void stack_walk(struct stack *stack, const ucontext_t *context);
 
 #endif

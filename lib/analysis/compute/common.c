@@ -2,9 +2,6 @@
 #include "analysis/compute/common.h"
 
 #include <math.h>
-#include <string.h>
-
-const char *const openmp_runtime_names[] = {OPENMP_RUNTIME_NAMES, NULL};
 
 const char *recorder_note(struct selection *selection, const char *feature)
 {
@@ -53,18 +50,12 @@ void put_place(struct table *table, struct cell *cells, struct profile *profile,
     cells[2] = place->line ? cell_integer((int64_t)place->line) : (struct cell){0};
 }
 
-bool node_is_in(struct profile *profile, const struct node *node, const char *const *prefixes)
+const char *node_library(struct profile *profile, const struct node *node)
 {
     if (!node->module)
-        return false;
+        return NULL;
     const struct rows *modules = profile_rows(profile, TABLE_modules);
-    const char *path = profile_text(profile, ROW(modules, modules, node->module)->path);
-    const char *name = path ? strrchr(path, '/') : NULL;
-    for (; name && *prefixes; prefixes++) {
-        if (strncmp(name + 1, *prefixes, strlen(*prefixes)) == 0)
-            return true;
-    }
-    return false;
+    return profile_text(profile, ROW(modules, modules, node->module)->path);
 }
 
 double selection_elapsed(const struct selection *selection)

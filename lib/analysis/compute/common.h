@@ -24,9 +24,7 @@ size_t table_row_for(struct table *table, struct key_map *keys, const uint64_t *
 /* Fills three cells: function, file and line. */
 void put_place(struct table *table, struct cell *cells, struct profile *profile, uint64_t node);
 
-/* Whether the node's module has a file name with one of the prefixes, which end with NULL. */
-bool node_is_in(struct profile *profile, const struct node *node, const char *const *prefixes);
-
-extern const char *const openmp_runtime_names[];
+/* The path of the node's module, or NULL. */
+const char *node_library(struct profile *profile, const struct node *node);
 
 #endif

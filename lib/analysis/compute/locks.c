@@ -3,6 +3,7 @@
 
 #include "analysis/compute/common.h"
 #include "analysis/view.h"
+#include "format/libraries.h"
 
 enum {
     KIND,
@@ -48,7 +49,8 @@ static uint64_t program_node(struct profile *profile, uint64_t innermost)
     for (uint64_t n = innermost; n; n = profile_node(profile, n)->parent) {
         const struct node *node = profile_node(profile, n);
         const char *file = profile_text(profile, node->file);
-        if (!node_is_in(profile, node, runtimes) && !(file && strstr(file, "/c++/")))
+        if (!library_is_one_of(node_library(profile, node), runtimes) &&
+            !(file && strstr(file, "/c++/")))
             return n;
     }
     return innermost;
@@ -81,21 +83,24 @@ static bool fill(struct table *table, struct profile *profile, const struct view
     const struct rows *waits = selection_rows(selection, TABLE_lock_waits);
     bool *within = regions_within(profile, request->region);
     struct parts *parts = breakdown_parts(table, TABLE_lock_waits);
-    struct key_map keys = {.width = 4};
+    struct key_map keys = {.width = 5};
     for (size_t n = 1; n <= waits->count; n++) {
         const struct lock_waits_row *wait = ROW(waits, lock_waits, n);
         if (!waits->holders[n - 1] || !within[wait->region])
             continue;
         uint64_t caller = program_node(profile, wait->frame);
         uint64_t holder = program_node(profile, wait->holder);
-        size_t row = table_row_for(table, &keys, KEY(wait->function, wait->object, caller, holder));
+        size_t row = table_row_for(
+            table, &keys, KEY(wait->function, wait->object, wait->variable, caller, holder));
         parts_add(parts, n, row);
         struct cell *cells = table_row(table, row);
         if (cells[KIND].kind)
             continue;
         cells[KIND] = cell_text(table, profile_text(profile, wait->kind));
         cells[FUNCTION] = cell_text(table, profile_text(profile, wait->function));
-        cells[OBJECT] = cell_text(table, profile_text(profile, wait->object));
+        uint64_t name =
+            wait->variable ? profile_node(profile, wait->variable)->function : wait->object;
+        cells[OBJECT] = cell_text(table, profile_text(profile, name));
         put_path(table, cells + CALLER, profile, caller);
         put_path(table, cells + HOLDER, profile, holder);
     }

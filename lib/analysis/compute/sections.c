@@ -2,6 +2,7 @@
  */
 #include "analysis/compute/common.h"
 #include "analysis/view.h"
+#include "format/libraries.h"
 
 enum {
     FUNCTION,
@@ -40,7 +41,7 @@ static uint64_t *parallel_regions(struct profile *profile)
     bool *in_runtime = allocate(count + 1, sizeof *in_runtime);
     for (size_t n = 1; n <= count; n++) {
         const struct node *node = profile_node(profile, n);
-        in_runtime[n] = node_is_in(profile, node, openmp_runtime_names);
+        in_runtime[n] = library_is_openmp_runtime(node_library(profile, node));
         regions[n] = regions[node->parent];
         if (!regions[n] && in_runtime[node->parent] && !in_runtime[n])
             regions[n] = n;

@@ -1,4 +1,5 @@
-lib_libformat_la_SOURCES += lib/format/counter_sets.c lib/format/counter_sets.h
+lib_libformat_la_SOURCES += lib/format/counter_sets.c lib/format/counter_sets.h \
+	lib/format/libraries.h
 
 # `rankprof run` and `rankprof doctor` try counters out with the recorder's own code.
 noinst_LTLIBRARIES += lib/libcounters.la

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "format/libraries.h"
 #include "record/modules.h"
 #include "record/sampling/sampler.h"
 #include "record/sampling/sampling.h"
@@ -11,29 +12,25 @@ enum {
     STACK_NEEDED = 12 * 1024,
 };
 
-static const char *const openmp_runtime_names[] = {OPENMP_RUNTIME_NAMES, NULL};
-
 THREAD_LOCAL bool in_sample_handler;
-static uintptr_t (*_Atomic translator)(uintptr_t address);
+static _Atomic uint32_t last_frame;
 
-void sampling_set_translator(uintptr_t (*translate)(uintptr_t address))
+uint32_t sampling_last_frame(void)
 {
-    translator = translate;
+    return last_frame;
 }
 
-static bool is_named(const struct module *module, const char *const *prefixes)
+void sampling_skip_counts(struct sampled_thread *thread)
 {
-    const char *name = module && module->path ? strrchr(module->path, '/') : NULL;
-    for (; name && *prefixes; prefixes++) {
-        if (strncmp(name + 1, *prefixes, strlen(*prefixes)) == 0)
-            return true;
-    }
-    return false;
+    thread->sampled_cpu_time = thread->meter.cpu_time;
+    for (size_t event = 0; event < meters_event_count(); event++)
+        thread->sampled_counts[event] = thread->meter.totals[event];
 }
 
 bool is_openmp_runtime(uintptr_t address)
 {
-    return is_named(modules_find(address), openmp_runtime_names);
+    const struct module *module = modules_find(address);
+    return module && library_is_openmp_runtime(module->path);
 }
 
 /* Where a runtime's waiting ends up: futex, sched_yield, the clock. */
@@ -42,7 +39,7 @@ static bool is_system_library(uintptr_t address)
     static const char *const names[] = {"libc.so", "libc-", "libpthread", "librankprof-locks",
                                         NULL};
     const struct module *module = modules_find(address);
-    return is_named(module, names) || (module && !module->inode);
+    return module && (!module->inode || library_is_one_of(module->path, names));
 }
 
 /* The index of the outermost frame of the runtime's own code, if that is what runs; else -1. */
@@ -63,7 +60,7 @@ static bool is_in_parallel_region(const struct stack *stack)
     const struct module *checked = NULL;
     for (size_t index = 0; index < stack->count; index++) {
         const struct module *module = modules_find(stack->addresses[index]);
-        if (module != checked && is_named(module, openmp_runtime_names))
+        if (module && module != checked && library_is_openmp_runtime(module->path))
             return true;
         checked = module;
     }
@@ -75,7 +72,7 @@ static __attribute__((noinline)) bool describe_code(struct sample_key *key,
                                                     const ucontext_t *context)
 {
     struct stack stack;
-    stack_walk(&stack, context, translator);
+    stack_walk(&stack, context);
     int entry = openmp_entry(&stack);
     size_t skipped = entry < 0 ? 0 : entry;
     key->activity = entry < 0 ? ACTIVITY_WORK : ACTIVITY_OPENMP_WAIT;
@@ -101,10 +98,15 @@ static __attribute__((noinline)) void record_sample(struct sampled_thread *threa
         .thread = thread->state->index,
         .activity = ACTIVITY_MPI,
     };
-    bool in_parallel_region = !call.function && describe_code(&key, context);
-    struct sample_record *record = records_find(thread, key);
-
     meter_update(&thread->meter, true);
+    if (thread->state->in_burst) {
+        sampling_skip_counts(thread);
+        return;
+    }
+    bool in_parallel_region = !call.function && describe_code(&key, context);
+    if (!call.function && thread->state->kind == THREAD_MAIN)
+        last_frame = key.frame;
+    struct sample_record *record = records_find(thread, key);
     uint64_t cpu_time = thread->meter.cpu_time - thread->sampled_cpu_time;
     thread->sampled_cpu_time += cpu_time;
     record->cpu_time += cpu_time;

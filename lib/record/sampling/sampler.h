@@ -101,6 +101,9 @@ extern THREAD_LOCAL bool in_sample_handler;
 void take_sample(int number, siginfo_t *details, void *context);
 bool is_openmp_runtime(uintptr_t address);
 
+/* Gives what has been counted so far to no sample. */
+void sampling_skip_counts(struct sampled_thread *thread);
+
 /* ---- census.c: for the thread's own handler ---- */
 
 void census_observe(struct sampled_thread *thread, struct sample_record *record, uint64_t cpu_time,

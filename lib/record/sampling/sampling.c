@@ -145,8 +145,8 @@ static void forget_the_past(void)
     census_reset();
     for (struct sampled_thread *thread = sampled_threads; thread; thread = thread->next) {
         meter_reset(&thread->meter);
-        thread->sampled_cpu_time = thread->cpu_time_since_census = 0;
-        memset(thread->sampled_counts, 0, sizeof thread->sampled_counts);
+        sampling_skip_counts(thread);
+        thread->cpu_time_since_census = 0;
     }
 }
 
@@ -234,7 +234,7 @@ static void take_signal(void)
     ucontext_t context;
     struct stack stack;
     getcontext(&context);
-    stack_walk(&stack, &context, NULL);
+    stack_walk(&stack, &context);
     action = (struct sigaction){
         .sa_sigaction = take_sample,
         .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK,

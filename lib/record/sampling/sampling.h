@@ -26,9 +26,8 @@ int thread_create_unrecorded(pthread_t *thread, const pthread_attr_t *attributes
  * signal, and the change must not be made. Async-signal-safe. */
 bool sampling_keeps_signal(void (*handler)(int));
 
-/* For code that runs from a copy: `translate` gives the original of an address, or 0 if the address
- * is in no copy. It is called in the handler, with all signals blocked. */
-void sampling_set_translator(uintptr_t (*translate)(uintptr_t address));
+/* The path of the main thread's latest sample outside MPI, or 0. */
+uint32_t sampling_last_frame(void);
 
 struct counter_total {
     const char *event; /* lives for ever */

@@ -1,0 +1,143 @@
+/* Interposes the critical sections, locks and explicit barriers of OpenMP runtimes. */
+#include <dlfcn.h>
+#include <link.h>
+#include <stddef.h>
+
+#include "locks/waits.h"
+
+#define LOCK_VERSION "OMP_3.0"
+
+/* No function here has more than four arguments, each of which fits a register. */
+typedef int runtime_function(void *first, void *second, void *third, void *fourth);
+#define PARAMETERS void *first, void *second, void *third, void *fourth
+#define ARGUMENTS first, second, third, fourth
+
+static void *find_for(const struct wait_site *site, const struct link_map *module)
+{
+    void *library = *module->l_name ? dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *real = library ? wait_site_find(site, library) : NULL;
+    Dl_info found, own;
+    bool is_own = real && dladdr(real, &found) && dladdr((void *)find_for, &own) &&
+                  found.dli_fbase == own.dli_fbase;
+    /* The handle stays open, so that the function stays where we remember it. */
+    return is_own ? NULL : real;
+}
+
+/* A library that was opened with local scope, such as a Python module, brings a runtime that only
+ * it can see, and the next library may bring another. */
+static __attribute__((noinline)) void *find_local_runtime(struct wait_site *site, uintptr_t caller)
+{
+    static __thread struct remembered {
+        const struct wait_site *site;
+        uintptr_t caller;
+        void *real;
+    } cache[64];
+    struct remembered *entry = &cache[(caller ^ (uintptr_t)site / sizeof *site) % 64];
+    if (entry->site == site && entry->caller == caller)
+        return entry->real;
+    void *real = wait_site_resolve(site);
+    Dl_info details;
+    struct link_map *module;
+    if (!real && dladdr1((void *)caller, &details, (void **)&module, RTLD_DL_LINKMAP))
+        real = find_for(site, module);
+    /* After a tail call, the return address is in some other module. */
+    for (module = _r_debug.r_map; !real && module; module = module->l_next)
+        real = find_for(site, module);
+    *entry = (struct remembered){site, caller, real};
+    return real;
+}
+
+static inline runtime_function *real_of(struct wait_site *site, uintptr_t caller)
+{
+    void *real = atomic_load_explicit(&site->real, memory_order_relaxed);
+    return __builtin_expect(real != NULL, true) ? real : find_local_runtime(site, caller);
+}
+
+static inline int wait_in(struct wait wait, runtime_function *real, PARAMETERS)
+{
+    bool was_waiting = waiting_in_openmp;
+    waiting_in_openmp = true;
+    int result = real(ARGUMENTS);
+    waiting_in_openmp = was_waiting;
+    if (wait.record)
+        wait_end(&wait, 0);
+    return result;
+}
+
+#define BARRIER(name)                                                            \
+    WAIT_SITE(name, "omp_barrier", NULL);                                        \
+    EXPORTED int name(PARAMETERS)                                                \
+    {                                                                            \
+        runtime_function *real = real_of(&name##_site, CALLER);                  \
+        return wait_in(wait_begin(&name##_site, CALLER, NULL), real, ARGUMENTS); \
+    }
+
+#define LOCK(name, test)                                                                     \
+    WAIT_SITE(name, "omp_lock", LOCK_VERSION);                                               \
+    WAIT_SITE(test, "omp_lock", LOCK_VERSION);                                               \
+    EXPORTED int name(PARAMETERS)                                                            \
+    {                                                                                        \
+        if (__builtin_expect(real_of(&test##_site, CALLER)(ARGUMENTS), true))                \
+            return 0;                                                                        \
+        runtime_function *real = real_of(&name##_site, CALLER);                              \
+        return wait_in(wait_begin_for_holder(&name##_site, CALLER, first), real, ARGUMENTS); \
+    }
+
+#define UNLOCK(name)                                     \
+    WAIT_SITE(name, "omp_lock", LOCK_VERSION);           \
+    EXPORTED int name(PARAMETERS)                        \
+    {                                                    \
+        lock_released(first, CALLER);                    \
+        return real_of(&name##_site, CALLER)(ARGUMENTS); \
+    }
+
+/* A critical section cannot be tried, so we count who is in it or wants to be. One entry point of a
+ * runtime may call another, which must not count again. */
+static inline int enter(struct wait_site *site, uintptr_t caller, const void *lock, PARAMETERS)
+{
+    struct wait wait = {0};
+    if (!waiting_in_openmp && __builtin_expect(lock_slot_of(lock)->entrants++ > 0, false))
+        wait = wait_begin_for_holder(site, caller, lock);
+    return wait_in(wait, real_of(site, caller), ARGUMENTS);
+}
+
+static inline int leave(struct wait_site *site, uintptr_t caller, const void *lock, PARAMETERS)
+{
+    if (!waiting_in_openmp) {
+        lock_released(lock, caller);
+        lock_slot_of(lock)->entrants--;
+    }
+    return wait_in((struct wait){0}, real_of(site, caller), ARGUMENTS);
+}
+
+#define CRITICAL(name, action, lock)                          \
+    WAIT_SITE(name, "omp_critical", NULL);                    \
+    EXPORTED int name(PARAMETERS)                             \
+    {                                                         \
+        return action(&name##_site, CALLER, lock, ARGUMENTS); \
+    }
+
+/* Stands for the lock of GCC's critical sections without a name. */
+static const char unnamed_critical_section;
+
+BARRIER(GOMP_barrier)
+BARRIER(GOMP_loop_end)
+BARRIER(GOMP_sections_end)
+BARRIER(__kmpc_barrier)
+
+LOCK(omp_set_lock, omp_test_lock)
+LOCK(omp_set_lock_, omp_test_lock_)
+LOCK(omp_set_nest_lock, omp_test_nest_lock)
+LOCK(omp_set_nest_lock_, omp_test_nest_lock_)
+UNLOCK(omp_unset_lock)
+UNLOCK(omp_unset_lock_)
+UNLOCK(omp_unset_nest_lock)
+UNLOCK(omp_unset_nest_lock_)
+
+CRITICAL(GOMP_critical_start, enter, &unnamed_critical_section)
+CRITICAL(GOMP_critical_end, leave, &unnamed_critical_section)
+CRITICAL(GOMP_critical_name_start, enter, first)
+CRITICAL(GOMP_critical_name_end, leave, first)
+CRITICAL(__kmpc_critical, enter, third)
+CRITICAL(__kmpc_critical_with_hint, enter, third)
+CRITICAL(__kmpc_end_critical, leave, third)
