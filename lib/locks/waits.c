@@ -272,21 +272,9 @@ static void save(struct encoder *encoder, uint64_t now)
     services->encoder_row(encoder, TABLE_lock_totals, &totals);
 }
 
-static bool is_interposing(void)
-{
-    Dl_info first, own;
-    return dladdr(dlsym(RTLD_DEFAULT, "GOMP_critical_name_start"), &first) &&
-           dladdr((void *)is_interposing, &own) && first.dli_fbase == own.dli_fbase;
-}
-
 void rankprof_extension_start(const struct recorder_services *recorder)
 {
     static const struct recorder_part part = {NULL, thread_ends, notify, save};
-    if (!is_interposing()) {
-        recorder->session_warn("locks", "no waits are recorded: start the program with `rankprof "
-                                        "run`, or add librankprof-locks.so to LD_PRELOAD");
-        return;
-    }
     services = recorder;
     recorder->recorder_add_part(&part);
 }
