@@ -29,8 +29,12 @@
     V(source)        \
     V(regions)       \
     V(counters)      \
+    V(rates)         \
     V(threads)       \
     V(concurrency)   \
+    V(serial)        \
+    V(openmp)        \
+    V(binding)       \
     V(locks)         \
     V(cache)         \
     V(memory_access) \
