@@ -10,6 +10,7 @@ bin_rankprof_LDADD += lib/liboptions.la
 
 lib_librecord_la_SOURCES += \
 	%D%/children.c %D%/children.h \
+	%D%/directory.c %D%/directory.h \
 	%D%/interception.c %D%/interception.h \
 	%D%/library.c %D%/library.h \
 	%D%/metadata.c %D%/metadata.h \
@@ -21,7 +22,27 @@ lib_librecord_la_SOURCES += \
 	%D%/writer.c %D%/writer.h
 
 bin_rankprof_SOURCES += \
-	tools/rankprof/installation.c tools/rankprof/installation.h
+	tools/rankprof/installation.c tools/rankprof/installation.h \
+	tools/rankprof/doctor.c tools/rankprof/run.c tools/rankprof/status.c
+
+lib_libanalysis_a_SOURCES += \
+	lib/analysis/course/glossary.c \
+	lib/analysis/course/status.c \
+	lib/analysis/course/timeline.c lib/analysis/course/timeline.h \
+	lib/analysis/course/whereabouts.c lib/analysis/course/whereabouts.h
+
+MPI_TESTS += \
+	tests/integration/test_bystander.py \
+	tests/integration/test_endings.py \
+	tests/integration/test_running.py
+
+check-kills: stage
+	@$(TEST_SETTINGS) cd $(srcdir) && $(PYTEST) tests/integration/slow_kills.py
+
+BENCHMARKS += bench-lifecycle
+bench-lifecycle: stage
+	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/lifecycle.py
+.PHONY: check-kills
 
 BUILT_SOURCES += lib/directories.h
 CLEANFILES += lib/directories.h

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "record/session/library.h"
-#include "record/session/output.h"
+#include "record/session/directory.h"
 #include "record/session/state.h"
 #include "record/session/words.h"
 
@@ -82,7 +82,7 @@ static void add_setting(const char *name, const char *value)
 static void add_output(const char *variable)
 {
     char pattern[2 * PATH_MAX] = "";
-    for (const char *character = output_directory(); *character; character++)
+    for (const char *character = directory_path(); *character; character++)
         words_append(pattern, sizeof pattern, *character == '%' ? "%c%%" : "%c", *character);
     add_setting(variable, pattern);
 }

@@ -19,20 +19,20 @@ enum {
 static const struct launcher {
     const char *rank, *size, *local_rank;
     const char *ids[3];
-    bool drops_environment; /* ranks on other nodes may not see the batch job */
+    const char *local_size; /* only if ranks on other nodes may lack mpirun's environment */
 } launchers[] = {
     {"OMPI_COMM_WORLD_RANK",
      "OMPI_COMM_WORLD_SIZE",
      "OMPI_COMM_WORLD_LOCAL_RANK",
      {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports"},
-     true},
-    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", {NULL}, false}, /* Hydra: see append_hydra_port */
-    {"PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", {"PALS_APID"}, false},
+     "OMPI_COMM_WORLD_LOCAL_SIZE"},
+    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", {NULL}, NULL}, /* Hydra: see append_hydra_port */
+    {"PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", {"PALS_APID"}, NULL},
     {"SLURM_PROCID",
      "SLURM_STEP_NUM_TASKS",
      "SLURM_LOCALID",
      {"SLURM_JOB_ID", "SLURM_STEP_ID"},
-     false},
+     NULL},
 };
 
 static const struct {
@@ -85,6 +85,12 @@ struct batch_job launcher_batch_job(void)
                                       index ? index : variable(batch_systems[i].array_index[1])};
     }
     return (struct batch_job){0};
+}
+
+bool launcher_may_hide_batch_job(void)
+{
+    const struct launcher *launcher = find_launcher();
+    return launcher && launcher->local_size && number(launcher->local_size) < number(launcher->size);
 }
 
 static long parent_of(long pid)
@@ -162,7 +168,7 @@ void launcher_name_launch(char *launch, size_t size, const char *chosen, int ran
     else
         append_launcher_id(text, sizeof text);
     const char *job = launcher_batch_job().id;
-    if (job && !(find_launcher() && find_launcher()->drops_environment)) {
+    if (job && !(find_launcher() && find_launcher()->local_size)) {
         words_append_plain(launch, size - sizeof "-01234567", job, "-");
         words_append(launch, size, "-");
     }

@@ -26,4 +26,7 @@ struct batch_job {
 
 struct batch_job launcher_batch_job(void);
 
+/* Whether rank 0 may know of a batch job that this rank was not told of. */
+bool launcher_may_hide_batch_job(void);
+
 #endif

@@ -1,4 +1,4 @@
-/* Names the result directory, keeps the rank file, and copes with the file system's faults. */
+/* Keeps the rank file, and copes with the file system's faults. */
 #include "record/session/output.h"
 
 #include <errno.h>
@@ -13,7 +13,7 @@
 
 #include "format/rank_file.h"
 #include "record/clock.h"
-#include "record/session/launcher.h"
+#include "record/session/directory.h"
 #include "record/session/notes.h"
 #include "record/session/words.h"
 
@@ -22,72 +22,11 @@ enum {
     HEAD_START_MICROSECONDS = 200000,
 };
 
-static char directory[PATH_MAX];
-static const char *directory_as_given; /* within `directory` */
 static char path[PATH_MAX];
 static struct rank_file file = {.descriptor = -1};
 static struct stat created;
 static const struct identity *owner;
 static bool removed;
-
-static const char *first_of(const char *text, const char *otherwise)
-{
-    return text && *text ? text : otherwise;
-}
-
-static const char *program_name(void)
-{
-    /* The programs of one launch have to agree on the directory. */
-    if (strcmp(first_of(getenv("OMPI_NUM_APP_CTX"), "1"), "1") != 0)
-        return "mpmd";
-    return first_of(program_invocation_short_name, "program");
-}
-
-static const char *placeholder(char letter)
-{
-    static char user_number[16];
-    switch (letter) {
-    case 'j':
-        return first_of(launcher_batch_job().id, "nojob");
-    case 'a':
-        return first_of(launcher_batch_job().array_index, "0");
-    case 'p':
-        return program_name();
-    case 'u':
-        snprintf(user_number, sizeof user_number, "%u", getuid());
-        return first_of(getenv("USER"), first_of(getenv("LOGNAME"), user_number));
-    default:
-        return NULL;
-    }
-}
-
-void output_start(void)
-{
-    const char *pattern = first_of(session.options.output,
-                                   launcher_batch_job().id ? "rankprof-%p-%j" : "rankprof-%p");
-    /* No shell expands the tilde of --output=~/result. */
-    if (strncmp(pattern, "~/", 2) == 0 && getenv("HOME")) {
-        words_append(directory, sizeof directory, "%s", getenv("HOME"));
-        pattern++;
-    }
-    if (*pattern != '/')
-        words_append(directory, sizeof directory, "%s/", session.start_directory);
-    directory_as_given = directory + (*pattern == '/' ? 0 : strlen(directory));
-    for (; *pattern; pattern++) {
-        const char *value = *pattern == '%' ? placeholder(pattern[1]) : NULL;
-        if (value)
-            words_append_plain(directory, sizeof directory, value, "-.");
-        else
-            words_append(directory, sizeof directory, "%c", *pattern);
-        if (value || strncmp(pattern, "%%", 2) == 0)
-            pattern++;
-    }
-}
-
-const char *output_directory(void)
-{
-    return directory;
-}
 
 /* A fault may strike one rank or all of them. Whoever first binds the launch's name in the node's
  * abstract socket namespace tells of it, and the node's first rank has a head start. */
@@ -113,7 +52,7 @@ static void tell_failure(const struct identity *identity, const char *cause, boo
     told = true;
     if (!is_first_to_fail(identity))
         return;
-    notes_print("cannot save the profile in %s: %s. The job is not affected%s.", directory, cause,
+    notes_print("cannot save the profile in %s: %s. The job is not affected%s.", directory_path(), cause,
                 file.sequence && !removed ? "; an earlier snapshot is kept" : "");
     /* The name stays bound only while this process lives. */
     if (last && identity->world.size > 1)
@@ -134,16 +73,24 @@ static bool make_parents(char *name)
     return made;
 }
 
+static const char *file_name(const struct identity *identity, int rank, unsigned unique)
+{
+    static char name[128];
+    *name = '\0';
+    if (identity->world.size > RANKS_PER_DIRECTORY)
+        words_append(name, sizeof name, "ranks-%d/", rank / RANKS_PER_DIRECTORY);
+    words_append(name, sizeof name, "rank-%d.%s.%x" RANK_FILE_SUFFIX, rank, identity->launch, unique);
+    return name;
+}
+
 static int create(const struct identity *identity)
 {
-    const struct session_world *world = &identity->world;
-    char shard[32] = "";
-    if (world->size > RANKS_PER_DIRECTORY)
-        snprintf(shard, sizeof shard, "ranks-%d/", world->rank / RANKS_PER_DIRECTORY);
+    if (identity->world.rank != 0)
+        directory_follow_rank_zero(file_name(identity, 0, 0));
+    unsigned unique = (unsigned)identity->world.token;
     for (int attempt = 0; attempt < CREATE_ATTEMPTS; attempt++) {
-        unsigned unique = (unsigned)clock_monotonic_nanoseconds() ^ (unsigned)session.pid << 16;
-        if (snprintf(path, sizeof path, "%s/%srank-%d.%s.%08x" RANK_FILE_SUFFIX, directory, shard,
-                     world->rank, identity->launch, unique) >= (int)sizeof path)
+        if (snprintf(path, sizeof path, "%s/%s", directory_path(),
+                     file_name(identity, identity->world.rank, unique)) >= (int)sizeof path)
             return ENAMETOOLONG;
         int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (descriptor >= 0) {
@@ -152,7 +99,9 @@ static int create(const struct identity *identity)
             fstat(descriptor, &created);
             return 0;
         }
-        if (errno != EEXIST && (errno != ENOENT || !make_parents(path)))
+        if (errno == EEXIST)
+            unique = (unsigned)clock_monotonic_nanoseconds();
+        else if (errno != ENOENT || !make_parents(path))
             break;
     }
     return errno;
@@ -222,7 +171,6 @@ void output_announce(void)
         return;
     announced = true;
     char quoted[PATH_MAX] = "";
-    words_append_quoted(quoted, sizeof quoted,
-                        *directory_as_given == '-' ? directory : directory_as_given);
+    words_append_quoted(quoted, sizeof quoted, directory_as_given());
     notes_print("the profile is in %s; read it with: rankprof report %s", quoted, quoted);
 }

@@ -19,7 +19,7 @@
 #include "record/session/library.h"
 #include "record/session/metadata.h"
 #include "record/session/notes.h"
-#include "record/session/output.h"
+#include "record/session/directory.h"
 #include "record/session/signals.h"
 #include "record/session/state.h"
 #include "record/session/words.h"
@@ -135,7 +135,7 @@ static bool start_recording(void)
     session.pid = getpid();
     thread_attach(THREAD_MAIN, 0);
     metadata_start();
-    output_start();
+    directory_start();
 
     /* The launcher's word serves a program that has no MPI, or ends or hangs before MPI_Init has
      * returned. It cannot tell a spawned job from its parent. */
