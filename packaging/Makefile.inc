@@ -25,3 +25,11 @@ uninstall-settings:
 
 EXTRA_DIST += %D%/modulefile.in %D%/rankprof.pc.in %D%/rankprof-static.pc.in
 .PHONY: install-settings uninstall-settings
+
+batchexampledir = $(docdir)/examples/batch
+dist_batchexample_SCRIPTS = \
+	examples/batch/pbs-array.sh \
+	examples/batch/pbs-pro.sh \
+	examples/batch/slurm.sh \
+	examples/batch/torque.sh
+MPI_TESTS += tests/integration/test_batch.py

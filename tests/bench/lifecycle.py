@@ -1,0 +1,61 @@
+"""What a profile costs apart from the calls: start and end, memory, and snapshots."""
+import os
+import sys
+import time
+from pathlib import Path
+
+from jobs import eventually, started
+from support import MPIEXEC, RANKPROF, SOURCE, build, mpirun, scratch_directory
+
+ROUNDS = 15
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+SNAPSHOT_SECONDS = int(sys.argv[1]) if len(sys.argv) > 1 else 60
+PROFILER = [RANKPROF, "run", "-o", "result"]
+
+
+def measured(ranks, *command):
+    """The seconds and peak bytes of each rank, from its exec to its end."""
+    meter = build(SOURCE / "tests" / "bench" / "meter.c", compiler=os.environ["CC"])
+    lines = mpirun(ranks, meter, *command).stdout.splitlines()
+    return [[float(word) for word in line.split()[1:]] for line in lines if line[:6] == "meter:"]
+
+
+def report(what, plain, profiled, unit, target):
+    print(f"{what:<34}{plain:>10.1f}{profiled:>10.1f}{profiled - plain:>10.1f} {unit}"
+          f"   (target: at most {target})")
+
+
+def start_and_end():
+    program = build("bystander.c")
+    best = [min(times) for times in zip(*(
+        [measured(1, *way, program, "nothing")[0][0] for way in ([], PROFILER)]
+        for _ in range(ROUNDS)))]
+    report("start and end", best[0] * 1e3, best[1] * 1e3, "ms", 30)
+
+
+def memory():
+    if not MELT.exists():
+        print("memory: skipped, because LAMMPS is not installed (Debian: lammps, lammps-examples)")
+        return
+    peaks = [max(peak for _, peak in measured(4, *way, "lmp", "-in", MELT, "-log", "none"))
+             for way in ([], PROFILER)]
+    report("peak memory of a LAMMPS rank", peaks[0] / 1e6, peaks[1] / 1e6, "MB", 8)
+
+
+def snapshots():
+    with started(MPIEXEC, "-n", 1, *PROFILER, "sh", "-c", 'echo $$ >pid; exec "$0" never 0',
+                 build("endings.c")):
+        pid = eventually(lambda: Path("log.0").exists() and Path("pid").read_text().strip())
+        time.sleep(SNAPSHOT_SECONDS)
+        (writer,) = [task for task in Path(f"/proc/{pid}/task").iterdir()
+                     if (task / "comm").read_text() == "rankprof\n"]
+        seconds = int((writer / "schedstat").read_text().split()[0]) / 1e9
+    print(f"snapshots and timeline over {SNAPSHOT_SECONDS} s: {seconds * 1e3:.1f} ms of CPU time, "
+          f"{100 * seconds / SNAPSHOT_SECONDS:.3f} %   (target: under 0.1 % over a minute)")
+
+
+os.chdir(scratch_directory())
+print(f"{'':<34}{'plain':>10}{'rankprof':>10}{'added':>10}")
+start_and_end()
+memory()
+snapshots()
