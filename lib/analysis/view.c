@@ -44,6 +44,7 @@
     V(histogram)     \
     V(clusters)      \
     V(timeline)      \
+    V(status)        \
     V(jobs)          \
     V(metadata)      \
     V(timers)        \

@@ -73,7 +73,8 @@ static char *ask(const char *command, const char *argument)
     close(ends[1]);
     char *answer = error ? NULL : allocate(ANSWER_SIZE, 1);
     size_t length = 0;
-    for (ssize_t got; answer && (got = read(ends[0], answer + length, ANSWER_SIZE - 1 - length)) > 0;)
+    for (ssize_t got;
+         answer && (got = read(ends[0], answer + length, ANSWER_SIZE - 1 - length)) > 0;)
         length += (size_t)got;
     close(ends[0]);
     if (!error)
@@ -94,7 +95,7 @@ static char *listed_library(const char *answer, const char *const *patterns)
     return name;
 }
 
-static const char *const mpi_libraries[] = {"libmpi.so*", "libmpich.so*", "libmpi_cray.so*",
+static const char *const mpi_libraries[] = {"libmpi.so*",  "libmpich.so*",   "libmpi_cray.so*",
                                             "libmpi_gnu*", "libmpi_abi.so*", NULL};
 static const char *const lost_libraries[] = {"* => not found*", NULL};
 
@@ -122,14 +123,17 @@ static void check_launcher(struct examination *examination)
 {
     static const struct {
         const char *mark, *family;
-    } marks[] = {{"Open MPI", "Open MPI"}, {"OpenRTE", "Open MPI"}, {"Intel(R) MPI", "Intel MPI"},
+    } marks[] = {{"Open MPI", "Open MPI"},
+                 {"OpenRTE", "Open MPI"},
+                 {"Intel(R) MPI", "Intel MPI"},
                  {"HYDRA", "MPICH"}};
     const char *launcher = examination->launcher, *family = NULL;
     char *answer = ask(launcher, "--version");
     for (size_t i = 0; answer && !family && i < COUNT_OF(marks); i++)
         family = strstr(answer, marks[i].mark) ? marks[i].family : NULL;
     const char *digits = family ? answer + strcspn(answer, "0123456789") : "";
-    char *found = format_text("%s %.*s", family ? family : "", (int)strspn(digits, "0123456789."), digits);
+    char *found =
+        format_text("%s %.*s", family ? family : "", (int)strspn(digits, "0123456789."), digits);
     if (!answer)
         conclude(examination, LIMITED, format_text("%s is not found", launcher),
                  "Load the module of " BUILT_FOR_MPI ", or name the launcher with --launcher.");
@@ -137,15 +141,15 @@ static void check_launcher(struct examination *examination)
         conclude(examination, LIMITED, format_text("%s does not say which MPI it serves", launcher),
                  "Make sure that it starts programs of " BUILT_FOR_MPI ".");
     else if (strncmp(BUILT_FOR_MPI, family, strlen(family)) != 0)
-        conclude(examination, BROKEN,
-                 format_text("%s is from %s, but rankprof is built for " BUILT_FOR_MPI, launcher,
-                             found),
-                 "Load the module of " BUILT_FOR_MPI ". To use the other MPI, " REBUILD ".");
+        conclude(
+            examination, BROKEN,
+            format_text("%s is from %s, but rankprof is built for " BUILT_FOR_MPI, launcher, found),
+            "Load the module of " BUILT_FOR_MPI ". To use the other MPI, " REBUILD ".");
     else if (strncmp(BUILT_FOR_MPI, found, strcspn(found, ".") + 1) != 0)
-        conclude(examination, LIMITED,
-                 format_text("%s is from %s, but rankprof is built for " BUILT_FOR_MPI, launcher,
-                             found),
-                 "Calls that only the newer MPI has would go unrecorded: " REBUILD ".");
+        conclude(
+            examination, LIMITED,
+            format_text("%s is from %s, but rankprof is built for " BUILT_FOR_MPI, launcher, found),
+            "Calls that only the newer MPI has would go unrecorded: " REBUILD ".");
     else
         conclude(examination, OK, format_text("%s is from %s", launcher, found), NULL);
     free(found);
@@ -163,14 +167,14 @@ static void check_program_libraries(struct examination *examination)
         conclude(examination, BROKEN, format_text("%s needs %s, which is not found", program, lost),
                  "Load the modules that the program was built with.");
     else if (!mpi)
-        conclude(examination, OK,
-                 format_text("%s is linked to no MPI; one that it loads later is checked then",
-                             program),
-                 NULL);
+        conclude(
+            examination, OK,
+            format_text("%s is linked to no MPI; one that it loads later is checked then", program),
+            NULL);
     else if (own && strcmp(mpi, own) != 0)
         conclude(examination, BROKEN,
-                 format_text("%s uses %s, but rankprof is built for " BUILT_FOR_MPI " (%s)", program,
-                             mpi, own),
+                 format_text("%s uses %s, but rankprof is built for " BUILT_FOR_MPI " (%s)",
+                             program, mpi, own),
                  "For the program's MPI, " REBUILD ".");
     else if (profiler && strstr(answer, mpi) < profiler)
         conclude(examination, BROKEN,
@@ -292,14 +296,10 @@ static const struct {
     const char *name;
     void (*make)(struct examination *examination);
 } checks[] = {
-    {"library", check_library},
-    {"launcher", check_launcher},
-    {"program", check_program},
-    {"debug information", check_debug_information},
-    {"counters", check_counters},
-    {"perf_event_paranoid", check_paranoia},
-    {"clock", check_clock},
-    {"directory", check_directory},
+    {"library", check_library},       {"launcher", check_launcher},
+    {"program", check_program},       {"debug information", check_debug_information},
+    {"counters", check_counters},     {"perf_event_paranoid", check_paranoia},
+    {"clock", check_clock},           {"directory", check_directory},
     {"--collect", check_collections},
 };
 
@@ -359,7 +359,8 @@ const struct command command_doctor = {
     .arguments = "[PROGRAM]",
     .max_arguments = 1,
     .description =
-        "Checks that the library, the launcher and the program belong to the same MPI, and looks at "
+        "Checks that the library, the launcher and the program belong to the same MPI, and looks "
+        "at "
         "the program's debug information, the counters and the clock. Run it on a compute node if "
         "that differs from the login node.\n"
         "The exit status is 1 if a run would give no profile, and 0 if it would at most lack "

@@ -13,8 +13,9 @@ char *find_program(const char *name);
 
 struct program_facts {
     bool is_elf;
-    const char *obstacle; /* why nothing can be preloaded, such as "is linked statically"; or NULL */
-    const char *cure;     /* a sentence */
+    const char
+        *obstacle;    /* why nothing can be preloaded, such as "is linked statically"; or NULL */
+    const char *cure; /* a sentence */
 };
 
 struct program_facts examine_program(const char *path);

@@ -123,7 +123,8 @@ static int run(const struct invocation *invocation)
         return STATUS_USAGE;
     char problem[COUNTER_PROBLEM_SIZE];
     if (chosen.counters && !counters_check(chosen.counters, problem, sizeof problem))
-        return launcher_place().first_on_node ? usage_error(invocation, "%s", problem) : STATUS_USAGE;
+        return launcher_place().first_on_node ? usage_error(invocation, "%s", problem)
+                                              : STATUS_USAGE;
     if (!chosen.disable && !arrange_profiling(&chosen))
         return STATUS_FAILED;
     char *path = find_program(invocation->arguments[0]);

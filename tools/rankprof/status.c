@@ -1,7 +1,6 @@
 /* rankprof status: where the ranks of a running, hung or dead job are. */
 #include "profile/profile.h"
 #include "rankprof/command.h"
-#include "rankprof/render.h"
 
 static int run(const struct invocation *invocation)
 {
@@ -16,11 +15,8 @@ static int run(const struct invocation *invocation)
         return STATUS_FAILED;
     const struct view *view = view_find("status");
     struct table *table = view_compute(view, profile, &(struct view_request){0});
-    struct text_style style = command_text_style();
-    if (table && command_prints_text(invocation))
-        render_text(stdout, view, table, &style);
-    else if (table)
-        command_print_table(invocation, view->name, table);
+    if (table)
+        command_print_view(invocation, view, table);
     int status = table ? STATUS_DONE : STATUS_FAILED;
     table_free(table);
     profile_close(profile);

@@ -138,7 +138,8 @@ static void add_row(struct table *table, const struct whereabouts_list *list,
         row[ENDING] = cell_text(table, profile_text(profile, process->row->ending));
     if (call)
         row[FUNCTION] = cell_text(table, profile_text(profile, call->function));
-    row[WAITS_FOR] = cell_text(table, group->peers_differ ? "with various peers" : group->waits_for);
+    row[WAITS_FOR] =
+        cell_text(table, group->peers_differ ? "with various peers" : group->waits_for);
     row[CALLER] = cell_text(table, profile_text(profile, group->place->function));
     row[FILE_NAME] = cell_text(table, profile_text(profile, group->place->file));
     if (group->place->line)
@@ -163,7 +164,10 @@ static void note_cycle(struct table *table, const struct whereabouts_list *list,
             break;
         }
         const struct process *process = &list->processes[cycle[step % length]];
-        fprintf(out, "%srank %" PRIu32, step > 1 ? ", which waits for " : step ? " waits for " : "",
+        fprintf(out, "%srank %" PRIu32,
+                step > 1 ? ", which waits for "
+                : step   ? " waits for "
+                         : "",
                 process->rank);
         if (process->job)
             fprintf(out, " of job %" PRIu32, process->job);
@@ -236,7 +240,8 @@ static void put_cell(FILE *out, const char *before, struct cell cell)
 static void print_place(FILE *out, const struct cell *row)
 {
     bool in_call = cell_as_text(row[FUNCTION]);
-    const char *tag = in_call && cell_as_text(row[WAITS_FOR]) ? strchr(row[WAITS_FOR].text, ',') : 0;
+    const char *tag =
+        in_call && cell_as_text(row[WAITS_FOR]) ? strchr(row[WAITS_FOR].text, ',') : 0;
     put_cell(out, "", row[FUNCTION]);
     put_cell(out, " ", row[WAITS_FOR]);
     if (!in_call)

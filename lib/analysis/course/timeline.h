@@ -11,7 +11,8 @@ struct timeline_axis {
 };
 
 struct timeline_bin {
-    double covered; /* the seconds of this bin in which the process ran; if 0, the rest is unknown */
+    double
+        covered; /* the seconds of this bin in which the process ran; if 0, the rest is unknown */
     double mpi_time;
     double calls;
     double bytes_sent;

@@ -11,8 +11,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "record/session/library.h"
 #include "record/session/directory.h"
+#include "record/session/library.h"
 #include "record/session/state.h"
 #include "record/session/words.h"
 

@@ -90,7 +90,8 @@ struct batch_job launcher_batch_job(void)
 bool launcher_may_hide_batch_job(void)
 {
     const struct launcher *launcher = find_launcher();
-    return launcher && launcher->local_size && number(launcher->local_size) < number(launcher->size);
+    return launcher && launcher->local_size &&
+           number(launcher->local_size) < number(launcher->size);
 }
 
 static long parent_of(long pid)

@@ -52,8 +52,8 @@ static void tell_failure(const struct identity *identity, const char *cause, boo
     told = true;
     if (!is_first_to_fail(identity))
         return;
-    notes_print("cannot save the profile in %s: %s. The job is not affected%s.", directory_path(), cause,
-                file.sequence && !removed ? "; an earlier snapshot is kept" : "");
+    notes_print("cannot save the profile in %s: %s. The job is not affected%s.", directory_path(),
+                cause, file.sequence && !removed ? "; an earlier snapshot is kept" : "");
     /* The name stays bound only while this process lives. */
     if (last && identity->world.size > 1)
         usleep(2 * HEAD_START_MICROSECONDS);
@@ -79,7 +79,8 @@ static const char *file_name(const struct identity *identity, int rank, unsigned
     *name = '\0';
     if (identity->world.size > RANKS_PER_DIRECTORY)
         words_append(name, sizeof name, "ranks-%d/", rank / RANKS_PER_DIRECTORY);
-    words_append(name, sizeof name, "rank-%d.%s.%x" RANK_FILE_SUFFIX, rank, identity->launch, unique);
+    words_append(name, sizeof name, "rank-%d.%s.%x" RANK_FILE_SUFFIX, rank, identity->launch,
+                 unique);
     return name;
 }
 

@@ -137,8 +137,8 @@ static void save_bin(struct encoder *encoder, size_t bin, struct point *reached,
                .bytes_received = growth(&reached->mpi.bytes_received, end->mpi.bytes_received),
                .memory = end->memory);
     for (size_t i = 0; i < event_count; i++)
-        ENCODE_ROW(encoder, timeline_counts, bin, encoder_text(encoder, events[i].event), began, duration,
-                   growth(&reached->counts[i], end->counts[i]));
+        ENCODE_ROW(encoder, timeline_counts, bin, encoder_text(encoder, events[i].event), began,
+                   duration, growth(&reached->counts[i], end->counts[i]));
 }
 
 void timeline_save(struct encoder *encoder, uint64_t now)
