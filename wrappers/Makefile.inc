@@ -38,3 +38,7 @@ bench-calls: stage
 	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/calls.py
 bench-hpcc: stage
 	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/calls.py hpcc
+
+MPI_TESTS += tests/integration/test_bindings.py tests/integration/test_calls.py \
+	tests/integration/test_launches.py tests/integration/test_traffic.py
+OTHER_TESTS += tests/integration/test_lammps.py

@@ -12,3 +12,10 @@ lib_librecord_la_SOURCES += \
 	%D%/sites.c %D%/sites.h %D%/sites_save.c \
 	%D%/stack_words.c %D%/stack_words.h \
 	%D%/threads.c %D%/threads.h
+include_HEADERS += lib/rankprof.h lib/rankprof.f90
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/path_cache
+OTHER_TESTS += tests/unit/path_cache
+tests_unit_path_cache_LDADD = lib/librecord.la $(CMOCKA_LIBS)
+endif

@@ -113,3 +113,22 @@ def hpcc_input(size):
     lines = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text().splitlines()
     lines[5], lines[10], lines[11] = f"{size} Ns", "1 Ps", "2 Qs"
     return "\n".join(lines) + "\n"
+
+
+def traffic(path, *options):
+    """The calls, bytes sent and bytes received of each MPI function, without its prefix."""
+    return {row["function"][4:]: (row["calls"], row["bytes_sent"], row["bytes_received"])
+            for row in view(path, "mpi", *options)}
+
+
+def matrix(path, with_jobs=False):
+    """The messages and bytes from each rank to each other."""
+    def end(row, name):
+        return (row[name + "_job"], row[name]) if with_jobs else row[name]
+    return {(end(row, "source"), end(row, "destination")): (row["messages"], row["bytes"])
+            for row in view(path, "matrix")}
+
+
+def has_function(name):
+    """Whether this MPI has a function that not all of them have."""
+    return f" {name}\n" in run("nm", "--dynamic", "--defined-only", LIBRARY).stdout
