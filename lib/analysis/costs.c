@@ -4,6 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/compute/metrics.h"
+#include "analysis/text.h"
+
 /* The rows of one table of the profile, or of one event in it, as the view placed them. */
 struct source {
     struct parts *own;
@@ -23,12 +26,16 @@ struct costs_state {
     ARRAY(double) line_weights;
     struct key_map events;
     ARRAY(struct source) event_sources;
+    bool without_totals; /* from call paths */
+    double sampled_time;
+    double incomplete_time; /* of samples whose path could not be followed to its start */
 
     /* The cost being placed. */
     size_t serial;
     struct source source;
     size_t source_row;
     double weight;
+    bool in_leaf;
 };
 
 size_t costs_row(struct costs *costs, const uint64_t key[4])
@@ -55,19 +62,26 @@ static void weigh_line(struct costs *costs, size_t row, uint64_t node, double we
     }
 }
 
-void costs_within(struct costs *costs, size_t row, uint64_t node)
+static void add_within(struct costs *costs, size_t row, uint64_t node, bool counts)
 {
     struct costs_state *state = costs->state;
     if (state->rows.items[row].last_cost == state->serial)
         return;
     state->rows.items[row].last_cost = state->serial;
-    parts_add(state->source.within, state->source_row, row);
+    if (counts)
+        parts_add(state->source.within, state->source_row, row);
     weigh_line(costs, row, node, state->weight * 1e-12);
+}
+
+void costs_within(struct costs *costs, size_t row, uint64_t node)
+{
+    add_within(costs, row, node, !costs->state->without_totals);
 }
 
 void costs_own(struct costs *costs, size_t row, uint64_t node)
 {
-    costs_within(costs, row, node);
+    /* A leaf has nothing below it, so its total is known even without whole paths. */
+    add_within(costs, row, node, !costs->state->without_totals || costs->state->in_leaf);
     parts_add(costs->state->source.own, costs->state->source_row, row);
     weigh_line(costs, row, node, costs->state->weight);
 }
@@ -95,6 +109,7 @@ static void place(struct costs *costs, const struct cost *cost, struct source so
     state->serial++;
     state->source = source;
     state->source_row = number;
+    state->in_leaf = cost->leaf;
     state->weight = nanoseconds == FORMAT_UNKNOWN ? 0 : (double)nanoseconds;
     state->layout->place(costs, cost);
 }
@@ -137,8 +152,15 @@ static struct source place_samples(struct costs *costs)
             continue;
         costs->sampled = true;
         struct cost cost = cost_of_sample(costs->profile, samples, n);
-        if (ROW(samples, samples, n)->activity != ACTIVITY_MPI)
-            place(costs, &cost, source, n, ROW(samples, samples, n)->cpu_time);
+        const struct samples_row *row = ROW(samples, samples, n);
+        if (row->activity == ACTIVITY_MPI || row->cpu_time == FORMAT_UNKNOWN)
+            continue;
+        place(costs, &cost, source, n, row->cpu_time);
+        const struct node *root = profile_node(costs->profile, row->frame);
+        while (root->parent)
+            root = profile_node(costs->profile, root->parent);
+        costs->state->sampled_time += (double)row->cpu_time;
+        costs->state->incomplete_time += root->kind == FRAME_INCOMPLETE ? (double)row->cpu_time : 0;
     }
     return source;
 }
@@ -150,6 +172,7 @@ static void place_counts(struct costs *costs)
     for (size_t n = 1; n <= counts->count; n++) {
         if (!counts->holders[n - 1] || !ROW(counts, sample_counts, n)->event)
             continue;
+        costs->sampled = true;
         size_t event = key_map_add(&state->events, KEY(ROW(counts, sample_counts, n)->event));
         if (event == state->event_sources.count)
             *ARRAY_APPEND(&state->event_sources) = source_new(costs->table, TABLE_sample_counts);
@@ -174,6 +197,16 @@ static void zero_absent(struct table *table, const char *name)
             table_row(table, row)[index] = cell_integer(0);
 }
 
+/* Without times, text shows the counters, and the first one orders the rows. */
+static void lead_with_last_column(struct costs *costs, bool total, bool first)
+{
+    struct column *column = &costs->table->columns[costs->table->column_count - 1];
+    if (!total || first)
+        column->heading = column->name;
+    if (first)
+        *(total ? &costs->total : &costs->self) = column->name;
+}
+
 static void sum_events(struct costs *costs)
 {
     struct table *table = costs->table;
@@ -187,7 +220,10 @@ static void sum_events(struct costs *costs)
                 table_add_column(table, (struct column){name, UNIT_COUNT, NULL});
                 sum(table, name, total ? source.within : source.own,
                     COLUMN_OF(sample_counts, count));
-                zero_absent(table, name);
+                if (!total || !costs->state->without_totals)
+                    zero_absent(table, name);
+                if (costs->state->sampled_time == 0 && inclusive)
+                    lead_with_last_column(costs, total, i == 0);
             }
             free(name);
         }
@@ -219,10 +255,38 @@ static void sum_times(struct costs *costs, struct source calls, struct source sa
         table_set(costs->table, row, "uncertainty",
                   cell_number(errors[row] / cell_as_number(table_cell(table, row, time))));
     free(errors);
-    if (costs->sampled) {
+    if (costs->state->sampled_time > 0)
         zero_absent(table, "self_time");
-        zero_absent(table, "total_time");
+}
+
+/* An import's timers give the calls of its functions, and their totals where paths cannot. */
+static void sum_timers(struct costs *costs)
+{
+    struct table *table = costs->table;
+    const struct rows *timers = selection_rows(costs->selection, TABLE_timers);
+    struct key_map events = {.width = 1};
+    ARRAY(struct parts *) parts = {0};
+    for (size_t n = 1; n <= timers->count; n++) {
+        const struct timers_row *timer = ROW(timers, timers, n);
+        size_t row = timers->holders[n - 1] ? costs->state->layout->place_timer(costs, timer)
+                                            : NOT_FOUND;
+        if (row == NOT_FOUND)
+            continue;
+        size_t event = key_map_add(&events, KEY(timer->event));
+        if (event == parts.count)
+            *ARRAY_APPEND(&parts) = breakdown_parts(table, TABLE_timers);
+        parts_add(parts.items[event], n, row);
     }
+    if (parts.count > 0)
+        sum(table, "calls", parts.items[0], COLUMN_OF(timers, calls));
+    for (size_t i = 0; costs->state->without_totals && i < parts.count; i++) {
+        char *name = format_text(
+            "total_%s", events.keys[i] ? profile_text(costs->profile, events.keys[i]) : "time");
+        sum(table, name, parts.items[i], COLUMN_OF(timers, inclusive));
+        free(name);
+    }
+    free(parts.items);
+    key_map_free(&events);
 }
 
 bool costs_fill(struct costs *costs, struct table *table, struct profile *profile,
@@ -231,9 +295,13 @@ bool costs_fill(struct costs *costs, struct table *table, struct profile *profil
     *costs = (struct costs){.table = table,
                             .profile = profile,
                             .selection = request_selection(profile, request),
+                            .partial_paths = profile_attribute(profile, "import", "call_paths"),
+                            .self = "self_time",
+                            .total = "total_time",
                             .keys.width = 4,
                             .state = allocate(1, sizeof *costs->state)};
     *costs->state = (struct costs_state){.layout = layout, .lines.width = 3, .events.width = 1};
+    costs->state->without_totals = costs->partial_paths && layout->needs_whole_paths;
     if (!costs->selection)
         return false;
     breakdown_begin(table, costs->selection);
@@ -249,11 +317,37 @@ bool costs_fill(struct costs *costs, struct table *table, struct profile *profil
     }
     sum(table, "bytes_sent", calls.own, COLUMN_OF(calls, bytes_sent));
     sum(table, "bytes_received", calls.own, COLUMN_OF(calls, bytes_received));
-    sum(table, "mpi_time", calls.within, COLUMN_OF(calls, time));
-    zero_absent(table, "mpi_time");
+    if (!costs->state->without_totals) {
+        sum(table, "mpi_time", calls.within, COLUMN_OF(calls, time));
+        if (costs->state->sampled_time > 0 || !profile_importer(profile))
+            zero_absent(table, "mpi_time");
+    }
     sum_times(costs, calls, samples);
     sum_events(costs);
+    if (layout->place_timer)
+        sum_timers(costs);
+    size_t plain_columns = table->column_count;
+    counter_metrics_add(table);
+    /* What the counters say of MPI's spinning is seldom worth a column of text. */
+    for (size_t column = plain_columns; layout->mpi_only && column < table->column_count; column++)
+        table->columns[column].heading = NULL;
     return true;
+}
+
+void costs_add_notes(struct costs *costs)
+{
+    const char *importer = profile_importer(costs->profile);
+    double incomplete = costs->state->incomplete_time / costs->state->sampled_time;
+    if (!costs->sampled)
+        table_note(costs->table, "Only MPI calls are counted.%s", importer ? "" : " " NO_SAMPLES);
+    if (costs->partial_paths && !costs->state->layout->needs_whole_paths)
+        table_note(costs->table, "%s kept only the ends of call paths, so totals are too low. "
+                                 "--view timers has its own.",
+                   importer ? importer : "The importer");
+    if (incomplete >= 0.0005)
+        table_note(costs->table, "%s of the sampled time has a call path that could not be followed "
+                                 "to its start, and is missing from its callers' totals.",
+                   text_quantity(incomplete, UNIT_FRACTION).text);
 }
 
 void costs_free(struct costs *costs)

@@ -11,8 +11,11 @@ struct costs;
 struct cost_layout {
     /* Calls costs_row, then costs_own or costs_within, for each row that the cost belongs to. */
     void (*place)(struct costs *costs, const struct cost *cost);
-    bool mpi_only; /* samples outside MPI are left out, and MPI_Init and MPI_Finalize kept */
-    bool counts_calls; /* `calls` and `time` are those of MPI calls */
+    /* Optional: the row that takes an imported timer's calls and totals, or NOT_FOUND. */
+    size_t (*place_timer)(struct costs *costs, const struct timers_row *timer);
+    bool mpi_only;          /* all but MPI calls is left out, and MPI_Init and MPI_Finalize kept */
+    bool counts_calls;      /* `calls` and `time` are those of MPI calls */
+    bool needs_whole_paths; /* totals stay absent where an import has only the ends of paths */
 };
 
 struct costs {
@@ -20,7 +23,10 @@ struct costs {
     struct profile *profile;
     struct selection *selection;
     struct cost_filter filter;
-    bool sampled; /* whether the chosen ranks have any samples */
+    bool sampled;       /* the chosen ranks have samples, with times or with counters */
+    bool partial_paths; /* an import that has only the ends of call paths */
+    const char *self;   /* the leading columns: the times, or a counter's where there are none */
+    const char *total;
     struct key_map keys; /* the key of table row n is number n */
     struct costs_state *state;
 };
@@ -58,6 +64,9 @@ void costs_set_place(struct costs *costs, size_t row, uint64_t node);
 
 /* The functions from the outermost to a node's own. */
 struct cell node_path(struct table *table, struct profile *profile, uint64_t node);
+
+/* Adds notes on what the samples leave out. */
+void costs_add_notes(struct costs *costs);
 
 #define NO_SAMPLES                                                                             \
     "These ranks have no samples of their compute time: the run was too short, or sampling " \

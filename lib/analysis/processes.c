@@ -9,6 +9,24 @@ struct selection *request_selection(struct profile *profile, const struct view_r
     return selection_new(profile, request->one_job ? (int)request->job : EVERY_JOB, request->ranks);
 }
 
+const char *profile_attribute(struct profile *profile, const char *kind, const char *name)
+{
+    const struct rows *attributes = profile_rows(profile, TABLE_attributes);
+    uint64_t kind_cell = profile_find_text(profile, kind);
+    uint64_t name_cell = profile_find_text(profile, name);
+    for (size_t n = 1; kind_cell && name_cell && n <= attributes->count; n++) {
+        const struct attributes_row *row = ROW(attributes, attributes, n);
+        if (row->kind == kind_cell && row->name == name_cell)
+            return profile_text(profile, row->value);
+    }
+    return NULL;
+}
+
+const char *profile_importer(struct profile *profile)
+{
+    return profile_attribute(profile, "import", "tool");
+}
+
 char *region_path(struct profile *profile, uint64_t region)
 {
     const struct rows *regions = profile_rows(profile, TABLE_regions);

@@ -9,6 +9,12 @@
 /* The ranks and job of a request. Returns NULL after an error. */
 struct selection *request_selection(struct profile *profile, const struct view_request *request);
 
+/* The first value of an attribute on any rank, or NULL. */
+const char *profile_attribute(struct profile *profile, const char *kind, const char *name);
+
+/* The tool from which the profile was imported; NULL for rankprof's own. */
+const char *profile_importer(struct profile *profile);
+
 /* Returns a flag for each region cell, 0 included, to be freed: whether it is the named region or
  * lies in it. The name may be a path such as "solve/halo". For NULL, all flags are set. */
 bool *regions_within(struct profile *profile, const char *name);

@@ -8,7 +8,6 @@
 #include "analysis/metric.h"
 #include "analysis/processes.h"
 #include "analysis/text.h"
-#include "analysis/warnings.h"
 
 /* clang-format off */
 #define VIEWS(V)     \
@@ -25,6 +24,7 @@
     V(hotspots)      \
     V(lines)         \
     V(tree)          \
+    V(bottom_up)     \
     V(callers)       \
     V(source)        \
     V(regions)       \
@@ -230,8 +230,9 @@ struct table *view_compute(const struct view *view, struct profile *profile,
     struct table *table = table_new(view->columns, view->column_count);
     if (view->fill(table, profile, request) &&
         (table->absent || finish_table(table, view, request)) && !profile_failed(profile)) {
-        if (view != &view_summary && !table->absent)
-            note_incomplete_run(table, profile);
+        if (table->absent && profile_importer(profile))
+            table_absent(table, "This profile was imported from %s, which did not record this.",
+                         profile_importer(profile));
         return table;
     }
     table_free(table);

@@ -5,6 +5,7 @@
 
 #include "analysis/metric.h"
 #include "analysis/text.h"
+#include "analysis/warnings.h"
 #include "format/rank_list.h"
 #include "profile/profile.h"
 #include "rankprof/command.h"
@@ -142,6 +143,8 @@ static int run_report(const struct invocation *invocation)
     request.metric_count = metrics.count;
 
     struct table *table = view_compute(view, profile, &request);
+    if (table && !table->absent && table_find_column(table, "warnings") < 0)
+        note_incomplete_run(table, profile);
     bool printed = table && print_table(invocation, view, table);
     table_free(table);
     free(metrics.items);

@@ -41,7 +41,8 @@ static void place_by_function(struct costs *costs, const struct cost *cost)
 static bool fill_mpi(struct table *table, struct profile *profile,
                      const struct view_request *request)
 {
-    static const struct cost_layout layout = {place_by_function, true, true};
+    static const struct cost_layout layout = {
+        .place = place_by_function, .mpi_only = true, .counts_calls = true};
     struct costs costs;
     bool filled = costs_fill(&costs, table, profile, request, &layout);
     if (filled)
@@ -80,7 +81,8 @@ static void place_by_site(struct costs *costs, const struct cost *cost)
 static bool fill_sites(struct table *table, struct profile *profile,
                        const struct view_request *request)
 {
-    static const struct cost_layout layout = {place_by_site, true, true};
+    static const struct cost_layout layout = {
+        .place = place_by_site, .mpi_only = true, .counts_calls = true};
     struct costs costs;
     bool filled = costs_fill(&costs, table, profile, request, &layout);
     for (size_t row = 0; filled && row < table->row_count; row++) {
@@ -243,7 +245,8 @@ static void describe_communicator(struct costs *costs, size_t row,
 static bool fill_communicators(struct table *table, struct profile *profile,
                                const struct view_request *request)
 {
-    static const struct cost_layout layout = {place_by_communicator, true, true};
+    static const struct cost_layout layout = {
+        .place = place_by_communicator, .mpi_only = true, .counts_calls = true};
     struct costs costs;
     bool filled = costs_fill(&costs, table, profile, request, &layout);
     if (filled) {

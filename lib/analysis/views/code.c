@@ -25,10 +25,9 @@ static bool fill_unfiltered(struct costs *costs, struct table *table, struct pro
     return costs_fill(costs, table, profile, &whole, layout);
 }
 
-static void note_what_is_missing(struct costs *costs)
+static void sort_by(struct table *table, const char *column)
 {
-    if (!costs->sampled)
-        table_note(costs->table, "Only MPI calls are counted. " NO_SAMPLES);
+    table_sort(table, (size_t)table_find_column(table, column), true);
 }
 
 /* The key of a flat row is its function, whether that is a leaf, and a file and line. */
@@ -52,11 +51,14 @@ static bool fill_flat(struct table *table, struct profile *profile,
     bool filled = fill_unfiltered(&costs, table, profile, request, layout);
     for (size_t row = 0; filled && costs.sampled && row < table->row_count; row++)
         describe_flat_row(&costs, row);
-    table_set_shares(table, "self_time", 0);
-    table_sort(table, (size_t)table_find_column(table, "total_time"), true);
+    table_set_shares(table, costs.self, 0);
+    sort_by(table, costs.total);
+    sort_by(table, costs.self);
     if (filled && !costs.sampled) {
         table->row_count = 0;
         table_absent(table, NO_SAMPLES);
+    } else if (filled) {
+        costs_add_notes(&costs);
     }
     costs_free(&costs);
     return filled;
@@ -87,16 +89,27 @@ static void place_by_line(struct costs *costs, const struct cost *cost)
     place_flat(costs, cost, true);
 }
 
+static size_t place_timer(struct costs *costs, const struct timers_row *timer)
+{
+    return key_map_find(&costs->keys, KEY(timer->function, 0, 0, 0));
+}
+
 static bool fill_hotspots(struct table *table, struct profile *profile,
                           const struct view_request *request)
 {
-    return fill_flat(table, profile, request, &(struct cost_layout){place_by_function, false, true});
+    static const struct cost_layout layout = {.place = place_by_function,
+                                              .place_timer = place_timer,
+                                              .counts_calls = true,
+                                              .needs_whole_paths = true};
+    return fill_flat(table, profile, request, &layout);
 }
 
 static bool fill_lines(struct table *table, struct profile *profile,
                        const struct view_request *request)
 {
-    return fill_flat(table, profile, request, &(struct cost_layout){place_by_line, false, true});
+    static const struct cost_layout layout = {
+        .place = place_by_line, .counts_calls = true, .needs_whole_paths = true};
+    return fill_flat(table, profile, request, &layout);
 }
 
 static const struct column flat_columns[] = {
@@ -118,7 +131,6 @@ const struct view view_hotspots = {
     .description = "time and counters of each function, with its hottest line",
     VIEW_COLUMNS(flat_columns),
     .heeds = HEEDS_CODE,
-    .sort = "self_time",
     .spread = "self_time",
     .text_rows = 20,
     .fill = fill_hotspots,
@@ -129,14 +141,13 @@ const struct view view_lines = {
     .description = "time and counters of each source line",
     VIEW_COLUMNS(flat_columns),
     .heeds = HEEDS_CODE,
-    .sort = "self_time",
     .spread = "self_time",
     .text_rows = 20,
     .fill = fill_lines,
 };
 
 /* The key is the parent's row plus one, the function, and for a leaf the line that called it. */
-static void place_in_tree(struct costs *costs, const struct cost *cost)
+static void place_top_down(struct costs *costs, const struct cost *cost)
 {
     ARRAY(uint64_t) nodes = {0};
     for (uint64_t n = cost->node; n; n = profile_node(costs->profile, n)->parent)
@@ -154,6 +165,18 @@ static void place_in_tree(struct costs *costs, const struct cost *cost)
                   cost->node);
     }
     free(nodes.items);
+}
+
+/* The same keys, with the innermost function at the root. */
+static void place_bottom_up(struct costs *costs, const struct cost *cost)
+{
+    size_t row = costs_row(costs, KEY(0, cost_function(costs->profile, cost), cost->leaf != 0, 0));
+    costs_own(costs, row, cost->node);
+    uint64_t n = cost->leaf ? cost->node : profile_node(costs->profile, cost->node)->parent;
+    for (; n; n = profile_node(costs->profile, n)->parent) {
+        row = costs_row(costs, KEY(row + 1, profile_node(costs->profile, n)->function, 0, 0));
+        costs_within(costs, row, n);
+    }
 }
 
 /* Parents come before their children, so each path extends one that is already made. */
@@ -176,7 +199,7 @@ static double describe_tree(struct costs *costs)
         table_set(table, row, "depth", cell_integer(above.length));
         costs_set_place(costs, row, costs_hottest_node(costs, row));
         if (!key[0])
-            whole += fmax(cell_as_number(table_cell(table, row, "total_time")), 0);
+            whole += fmax(cell_as_number(table_cell(table, row, costs->total)), 0);
     }
     return whole;
 }
@@ -217,22 +240,35 @@ static void order_depth_first(struct costs *costs)
     free(positions);
 }
 
-static bool fill_tree(struct table *table, struct profile *profile,
-                      const struct view_request *request)
+static bool fill_any_tree(struct table *table, struct profile *profile,
+                          const struct view_request *request,
+                          void (*place)(struct costs *, const struct cost *))
 {
-    static const struct cost_layout layout = {place_in_tree, false, true};
+    struct cost_layout layout = {.place = place, .counts_calls = true};
     struct costs costs;
     bool filled = costs_fill(&costs, table, profile, request, &layout);
     if (filled) {
-        table_set_shares(table, "total_time", describe_tree(&costs));
-        table_sort(table, (size_t)table_find_column(table, "total_time"), true);
+        table_set_shares(table, costs.total, describe_tree(&costs));
+        sort_by(table, costs.total);
         if (request->top && !request->sort)
             table_keep_first(table, request->top);
         order_depth_first(&costs);
-        note_what_is_missing(&costs);
+        costs_add_notes(&costs);
     }
     costs_free(&costs);
     return filled;
+}
+
+static bool fill_tree(struct table *table, struct profile *profile,
+                      const struct view_request *request)
+{
+    return fill_any_tree(table, profile, request, place_top_down);
+}
+
+static bool fill_bottom_up(struct table *table, struct profile *profile,
+                           const struct view_request *request)
+{
+    return fill_any_tree(table, profile, request, place_bottom_up);
 }
 
 static const struct column tree_columns[] = {
@@ -258,6 +294,16 @@ const struct view view_tree = {
     .spread = "total_time",
     .text_rows = 40,
     .fill = fill_tree,
+};
+
+const struct view view_bottom_up = {
+    .name = "bottom-up",
+    .description = "the call tree from each function upwards: by which callers its own time came",
+    VIEW_COLUMNS(tree_columns),
+    .heeds = HEEDS_CODE | HEEDS_FUNCTION,
+    .spread = "total_time",
+    .text_rows = 40,
+    .fill = fill_bottom_up,
 };
 
 /* The key is the function, and its caller's function, file and line. */
@@ -295,13 +341,14 @@ static int compare_function_ranks(const void *first, const void *second)
 static void order_by_function(struct costs *costs)
 {
     struct table *table = costs->table;
-    table_sort(table, (size_t)table_find_column(table, "total_time"), true);
+    sort_by(table, costs->self);
+    sort_by(table, costs->total);
     struct key_map functions = {.width = 1};
     double *self_times = allocate(table->row_count, sizeof *self_times);
     struct function_rank *ranks = allocate(table->row_count, sizeof *ranks);
     for (size_t row = 0; row < table->row_count; row++) {
         size_t function = key_map_add(&functions, costs_key(costs, table->origins[row]));
-        self_times[function] += fmax(cell_as_number(table_cell(table, row, "self_time")), 0);
+        self_times[function] += fmax(cell_as_number(table_cell(table, row, costs->self)), 0);
         ranks[row] = (struct function_rank){.first_row = function, .row = row};
     }
     for (size_t row = 0; row < table->row_count; row++)
@@ -320,7 +367,8 @@ static void order_by_function(struct costs *costs)
 static bool fill_callers(struct table *table, struct profile *profile,
                          const struct view_request *request)
 {
-    static const struct cost_layout layout = {place_by_caller, false, true};
+    static const struct cost_layout layout = {
+        .place = place_by_caller, .counts_calls = true, .needs_whole_paths = true};
     struct costs costs;
     bool filled = fill_unfiltered(&costs, table, profile, request, &layout);
     for (size_t row = 0; filled && row < table->row_count; row++) {
@@ -330,9 +378,9 @@ static bool fill_callers(struct table *table, struct profile *profile,
         costs_set_place(&costs, row, costs_hottest_node(&costs, row));
     }
     if (filled) {
-        table_set_shares(table, "self_time", 0);
+        table_set_shares(table, costs.self, 0);
         order_by_function(&costs);
-        note_what_is_missing(&costs);
+        costs_add_notes(&costs);
     }
     costs_free(&costs);
     return filled;

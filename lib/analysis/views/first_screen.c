@@ -64,6 +64,8 @@ static char *title_facts(const struct screen *screen)
         fprintf(out, "   %s job %s",
                 text(screen, "batch_system") ? text(screen, "batch_system") : "batch",
                 text(screen, "batch_job"));
+    if (text(screen, "imported_from"))
+        fprintf(out, "   imported from %s", text(screen, "imported_from"));
     if (text(screen, "label"))
         fprintf(out, "   \"%s\"", text(screen, "label"));
     fclose(out);
@@ -75,7 +77,7 @@ static void put_title(const struct screen *screen)
     const char *command = text(screen, "command");
     const char *program = text(screen, "program");
     if (!command || (program && strstr(program, ", ")))
-        command = program ? program : "(unknown program)";
+        command = program ? program : "(unnamed)";
     char *facts = title_facts(screen);
     size_t room = (size_t)fmax(24, (double)screen->style->width - (double)text_put(NULL, facts));
     /* A long command loses the program's directory before it loses its arguments. */
@@ -165,7 +167,9 @@ static void put_findings(const struct screen *screen, const struct table *findin
         return;
     fputc('\n', screen->out);
     if (findings->row_count == 0) {
-        put_paragraph(screen, INK_PLAIN, "", "Nothing worth changing was found.");
+        put_paragraph(screen, INK_PLAIN, "",
+                      findings->note_count > 0 ? findings->notes[0]
+                                               : "Nothing worth changing was found.");
         return;
     }
     put_paragraph(screen, INK_BOLD, "", "What to change");
@@ -180,7 +184,10 @@ static void put_section(const struct screen *screen, const struct table *section
     if (!section || section->row_count == 0)
         return;
     fputc('\n', screen->out);
-    layout_table(screen->out, section, screen->style);
+    if (section->absent)
+        put_paragraph(screen, INK_PLAIN, "", section->absent);
+    else
+        layout_table(screen->out, section, screen->style);
 }
 
 static void put_footer(const struct screen *screen)

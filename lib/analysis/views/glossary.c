@@ -53,6 +53,7 @@ const struct glossary_entry glossary_reports[] = {
     LABEL("started", "When the job's first profiled rank started, in UTC."),
     LABEL("launch", "The identifier of one mpirun and all that it spawned. `rankprof list` shows "
                     "the launches in a directory, and `--launch` picks one."),
+    LABEL("imported_from", "The tool that measured an imported profile."),
     LABEL("label", "The text given to `rankprof run --label`."),
     LABEL("program", "The executable that was profiled."),
     LABEL("command", "The program with its arguments."),

@@ -155,7 +155,9 @@ static bool fill_matrix(struct table *table, struct profile *profile,
     if (collector.has_unknown_peers)
         table_note(table, "A pair without a rank stands for peers outside this launch, or past the "
                           "limit on the peers of one rank.");
-    if (table->row_count == 0)
+    if (profile_importer(profile) && profile_rows(profile, TABLE_peers)->count == 0)
+        table_absent(table, "This profile holds no peers.");
+    else if (table->row_count == 0)
         table_note(table, "The matrix holds point-to-point and one-sided traffic, and no "
                           "collectives.");
     return filled;

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/compute/metrics.h"
 #include "analysis/costs.h"
 #include "analysis/text.h"
 #include "analysis/values.h"
@@ -265,6 +266,9 @@ static bool fill_ranks(struct table *table, struct profile *profile,
     if (!request->region)
         add_counter_totals(table, selection);
     bool filled = values_add_to_processes(table, selection, request);
+    counter_metrics_add(table);
+    for (size_t column = COUNT_OF(columns); column < table->column_count; column++)
+        table->columns[column].heading = NULL;
     selection_free(selection);
     return filled;
 }

@@ -74,14 +74,15 @@ static char *hottest_function(const struct table *hotspots)
 static bool fill_function(struct table *table, struct profile *profile,
                           const struct view_request *request)
 {
-    static const struct cost_layout layout = {place_on_lines, false, true};
+    static const struct cost_layout layout = {
+        .place = place_on_lines, .counts_calls = true, .needs_whole_paths = true};
     struct costs costs;
     bool filled = costs_fill(&costs, table, profile, request, &layout);
     if (filled && table->row_count == 0)
         table_absent(table, "No time was seen on a known line of %s. Line numbers need a program "
                             "compiled with -g.",
                      request->function);
-    else if (filled && !add_text(&costs))
+    else if (filled && !add_text(&costs) && !profile_importer(profile))
         table_note(table, "The source text was not found or was left out. `rankprof merge "
                           "--search-path DIR` adds it.");
     table_set_shares(table, "total_time", 0);

@@ -37,6 +37,8 @@ static struct cell where_cell(struct costs *costs, size_t origin)
     struct cell cell = cell_text(costs->table, place.text);
     if (!costs_key(costs, origin)[1])
         return node->file ? cell : cell_text(costs->table, module_name(profile, node->module));
+    if (node->file == node->function)
+        cell.text = "";
     for (size_t i = 0; i < CALLERS_SHOWN && node->function; i++) {
         const char *joint = *cell.text ? " " : "";
         char *name = function_short_name(profile_text(profile, node->function));
@@ -58,7 +60,7 @@ static struct table *largest_times(struct profile *profile, const struct view_re
         {"calls", UNIT_COUNT, "calls"},
         {"where", UNIT_TEXT, "where"},
     };
-    static const struct cost_layout layout = {place_for_overview, false, true};
+    static const struct cost_layout layout = {.place = place_for_overview, .counts_calls = true};
     struct table *table = table_new(columns, COUNT_OF(columns));
     size_t time = (size_t)table_find_column(table, "self_time");
     struct costs costs;
@@ -68,6 +70,7 @@ static struct table *largest_times(struct profile *profile, const struct view_re
             counted += fmax(cell_as_number(table_row(table, row)[time]), 0);
         /* Threads make the times add up to more than the elapsed time. */
         table_set_shares(table, "self_time", fmax(counted, process_seconds));
+        table_sort(table, (size_t)table_find_column(table, "calls"), true);
         table_sort(table, time, true);
         size_t shown = 0;
         while (shown < table->row_count && shown < MOST_TIMES &&
@@ -81,8 +84,12 @@ static struct table *largest_times(struct profile *profile, const struct view_re
             table_set(table, row, "function", cell_text(table, function));
             table_set(table, row, "where", where_cell(&costs, table->origins[row]));
         }
-        if (!costs.sampled)
+        if (counted == 0 && costs.sampled)
+            table_absent(table, "This profile has no times; --view hotspots shows its counters.");
+        else if (!costs.sampled)
             table->columns[0].heading = "MPI time per rank";
+        for (size_t column = COUNT_OF(columns); column < table->column_count; column++)
+            table->columns[column].heading = NULL;
     }
     costs_free(&costs);
     return table;
@@ -109,19 +116,6 @@ static bool add_sections(struct table *table, struct profile *profile,
     narrowed.job = (uint32_t)job;
     table->sections[SECTION_TIMES] = largest_times(profile, &narrowed, process_seconds);
     return true;
-}
-
-static const char *batch_system(struct profile *profile)
-{
-    const struct rows *attributes = profile_rows(profile, TABLE_attributes);
-    uint64_t kind = profile_find_text(profile, "batch");
-    uint64_t name = profile_find_text(profile, "system");
-    for (size_t n = 1; kind && n <= attributes->count; n++) {
-        const struct attributes_row *row = ROW(attributes, attributes, n);
-        if (row->kind == kind && row->name == name)
-            return profile_text(profile, row->value);
-    }
-    return NULL;
 }
 
 /* The smaller factor, unless the run loses too little to speak of a loss. */
@@ -159,7 +153,8 @@ static bool fill_summary(struct table *table, struct profile *profile,
     table_set(table, 0, "main_loss", cell_text(table, main_loss(&efficiency)));
     table_set(table, 0, "jobs", cell_known(job_count));
     table_set(table, 0, "region", cell_text(table, request->region));
-    table_set(table, 0, "batch_system", cell_text(table, batch_system(profile)));
+    table_set(table, 0, "batch_system", cell_text(table, profile_attribute(profile, "batch", "system")));
+    table_set(table, 0, "imported_from", cell_text(table, profile_importer(profile)));
     table_set(table, 0, "launch", cell_text(table, profile_launch(profile)));
     if (request->ranks)
         table_note(table, "The figures cover only the ranks %s.", request->ranks);
@@ -194,6 +189,7 @@ static const struct column columns[] = {
     {"batch_job", UNIT_TEXT, NULL},
     {"launch", UNIT_TEXT, NULL},
     {"started", UNIT_TEXT, NULL},
+    {"imported_from", UNIT_TEXT, NULL},
     {"warnings", UNIT_PATH, NULL},
     {"limits", UNIT_PATH, NULL},
 };

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/compute/metrics.h"
 #include "analysis/costs.h"
 #include "analysis/metric.h"
 #include "analysis/text.h"
@@ -39,6 +40,15 @@ static void place_together(struct costs *costs, const struct cost *cost)
 static void place_by_thread(struct costs *costs, const struct cost *cost)
 {
     place_with_key(costs, cost, cost->thread);
+}
+
+static size_t place_timer(struct costs *costs, const struct timers_row *timer)
+{
+    bool by_thread = table_find_column(costs->table, "thread") >= 0;
+    if (!cost_filter_names(&costs->filter, timer->function) ||
+        strncmp(function_name(costs->profile, timer->function), "MPI_", 4) == 0)
+        return NOT_FOUND;
+    return key_map_find(&costs->keys, KEY(by_thread ? timer->thread : 0, 0, 0, 0));
 }
 
 /* The column of `table` that takes a column of `sums`, added if need be. */
@@ -77,7 +87,7 @@ bool values_add_to_processes(struct table *table, struct selection *selection,
         {"bytes_sent", UNIT_BYTES, NULL},
         {"bytes_received", UNIT_BYTES, NULL},
     };
-    static const struct cost_layout layout = {place_together, false, true};
+    static const struct cost_layout layout = {.place = place_together, .counts_calls = true};
     struct table *sums = table_new(columns, COUNT_OF(columns));
     struct costs costs;
     bool filled = costs_fill(&costs, sums, selection->profile, request, &layout);
@@ -115,7 +125,7 @@ static void copy_by_thread(struct table *table, struct costs *costs)
     profile_processes(costs->profile, &process_count);
     ARRAY(size_t) places = {0}; /* of each row's values */
     double *times =
-        breakdown_values(sums, (size_t)table_find_column(sums, "total_time"), rows, threads);
+        breakdown_values(sums, (size_t)table_find_column(sums, costs->total), rows, threads);
     for (size_t p = 0; p < process_count; p++)
         for (size_t thread = 0; thread < threads; thread++)
             if (times[thread * process_count + p] > 0) {
@@ -143,7 +153,10 @@ static bool fill_values(struct table *table, struct profile *profile,
                         const struct view_request *request)
 {
     bool by_thread = table_find_column(table, "thread") >= 0;
-    struct cost_layout layout = {by_thread ? place_by_thread : place_together, false, true};
+    struct cost_layout layout = {.place = by_thread ? place_by_thread : place_together,
+                                 .place_timer = request->function ? place_timer : NULL,
+                                 .counts_calls = true,
+                                 .needs_whole_paths = request->function};
     struct table *sums = table_new(table->columns, table->column_count);
     struct costs costs;
     bool filled = costs_fill(&costs, sums, profile, request, &layout);
@@ -154,8 +167,10 @@ static bool fill_values(struct table *table, struct profile *profile,
             add_process_row(table, profile, costs.selection->processes[i]);
         copy_by_process(table, costs.selection, sums, sums->column_count);
     }
-    if (filled && !costs.sampled)
-        table_note(table, "Only MPI calls are counted. " NO_SAMPLES);
+    counter_metrics_add(table);
+    costs.table = table;
+    if (filled && (request->function || !costs.partial_paths))
+        costs_add_notes(&costs);
     costs_free(&costs);
     table_free(sums);
     return filled;
