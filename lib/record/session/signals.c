@@ -39,17 +39,17 @@ enum signal_role {
     CRASHES,
 };
 
-#define SIGNAL(name, role) [name] = {#name, role}
+#define WATCH(name, role) [name] = {#name, role}
 static const struct {
     const char *name;
     enum signal_role role;
 } signals[CLASSIC_SIGNALS] = {
-    SIGNAL(SIGHUP, THREATENS),  SIGNAL(SIGINT, THREATENS), SIGNAL(SIGTERM, THREATENS),
-    SIGNAL(SIGXCPU, THREATENS), SIGNAL(SIGQUIT, ENDS),     SIGNAL(SIGUSR1, ENDS),
-    SIGNAL(SIGUSR2, ENDS),      SIGNAL(SIGALRM, ENDS),     SIGNAL(SIGPIPE, ENDS),
-    SIGNAL(SIGXFSZ, ENDS),      SIGNAL(SIGSEGV, CRASHES),  SIGNAL(SIGBUS, CRASHES),
-    SIGNAL(SIGFPE, CRASHES),    SIGNAL(SIGILL, CRASHES),   SIGNAL(SIGABRT, CRASHES),
-    SIGNAL(SIGTRAP, CRASHES),   SIGNAL(SIGSYS, CRASHES),
+    WATCH(SIGHUP, THREATENS),  WATCH(SIGINT, THREATENS), WATCH(SIGTERM, THREATENS),
+    WATCH(SIGXCPU, THREATENS), WATCH(SIGQUIT, ENDS),     WATCH(SIGUSR1, ENDS),
+    WATCH(SIGUSR2, ENDS),      WATCH(SIGALRM, ENDS),     WATCH(SIGPIPE, ENDS),
+    WATCH(SIGXFSZ, ENDS),      WATCH(SIGSEGV, CRASHES),  WATCH(SIGBUS, CRASHES),
+    WATCH(SIGFPE, CRASHES),    WATCH(SIGILL, CRASHES),   WATCH(SIGABRT, CRASHES),
+    WATCH(SIGTRAP, CRASHES),   WATCH(SIGSYS, CRASHES),
 };
 
 static struct sigaction program_actions[CLASSIC_SIGNALS];
@@ -63,12 +63,32 @@ static THREAD_LOCAL struct crash {
     ucontext_t *context;
 } handled_crash;
 
+/* The functions that ours hide. They are looked up early, because a handler must not. */
+enum hidden_function {
+    SIGACTION,
+    SIGNAL,
+    SYSV_SIGNAL,
+    HIDDEN_FUNCTIONS,
+};
+
+static void *hidden(enum hidden_function function)
+{
+    static const char *const names[] = {"sigaction", "signal", "__sysv_signal"};
+    static void *_Atomic addresses[HIDDEN_FUNCTIONS];
+    if (!addresses[function])
+        addresses[function] = dlsym(RTLD_NEXT, names[function]);
+    return addresses[function];
+}
+
+__attribute__((constructor)) static void look_up_hidden_functions(void)
+{
+    for (enum hidden_function function = 0; function < HIDDEN_FUNCTIONS; function++)
+        hidden(function);
+}
+
 static int next_sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
-    static int (*_Atomic next)(int, const struct sigaction *, struct sigaction *);
-    if (!next)
-        next = dlsym(RTLD_NEXT, "sigaction");
-    return next(number, action, old);
+    return ((__typeof__(sigaction) *)hidden(SIGACTION))(number, action, old);
 }
 
 static bool is_watched(int number)
@@ -209,8 +229,11 @@ static void on_signal(int number, siginfo_t *details, void *context)
 
 EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
-    if (number == SAMPLING_SIGNAL && action && sampling_keeps_signal(action->sa_handler))
-        action = NULL;
+    if (number == SAMPLING_SIGNAL && action && sampling_keeps_signal(action->sa_handler)) {
+        if (old)
+            *old = (struct sigaction){.sa_handler = SIG_DFL};
+        return 0;
+    }
     if (!is_watched(number))
         return next_sigaction(number, action, old);
     struct sigaction before;
@@ -227,25 +250,31 @@ EXPORTED int sigaction(int number, const struct sigaction *action, struct sigact
     return 0;
 }
 
-static sighandler_t set_handler(int number, sighandler_t handler, int flags)
+typedef sighandler_t handler_setter(int number, sighandler_t handler);
+
+/* The C library knows which flags each of its simpler calls implies, so it sets the action, and we
+ * step in front of that. */
+static sighandler_t set_handler(handler_setter *next, int number, sighandler_t handler)
 {
-    struct sigaction action = {.sa_handler = handler, .sa_flags = flags}, old;
-    if (handler == SIG_ERR) {
-        errno = EINVAL;
-        return SIG_ERR;
-    }
-    return sigaction(number, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
+    if (number == SAMPLING_SIGNAL && sampling_keeps_signal(handler))
+        return SIG_DFL;
+    struct sigaction before = {.sa_handler = next(number, handler)}, now;
+    if (before.sa_sigaction == on_signal)
+        before = program_actions[number];
+    if (is_watched(number) && next_sigaction(number, NULL, &now) == 0)
+        sigaction(number, &now, NULL);
+    return before.sa_handler;
 }
 
 EXPORTED sighandler_t signal(int number, sighandler_t handler)
 {
-    return set_handler(number, handler, SA_RESTART);
+    return set_handler(hidden(SIGNAL), number, handler);
 }
 
 /* This is `signal` in a program compiled as strict ISO C. */
 EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
-    return set_handler(number, handler, SA_RESETHAND | SA_NODEFER);
+    return set_handler(hidden(SYSV_SIGNAL), number, handler);
 }
 
 /* A thread that has overflowed its stack needs another one to be saved. */
