@@ -1,0 +1,268 @@
+/* Computes every view of a run for a page, with the values by rank behind those that get charts. */
+#include <string.h>
+
+#include "analysis/breakdown.h"
+#include "analysis/values.h"
+#include "rankprof/html/parts.h"
+#include "rankprof/html/tables.h"
+
+enum {
+    USUAL_ROWS = 1000,
+    /* How many values by bin a page may hold. Those of shared bins hardly compress. */
+    MOST_VALUES = 8 << 20,
+    MOST_SHARED_VALUES = 1 << 20,
+    VALUES_AT_ONCE = 2 << 20,
+};
+
+#define ALL_ROWS SIZE_MAX
+
+/* What a page takes of a view. Any view that is not listed gives its first USUAL_ROWS rows. */
+struct plan {
+    const char *view;
+    size_t rows;          /* 0 leaves the view out: the page shows the same in another way */
+    const char *function; /* for the request */
+    /* The column whose values by rank are taken. Rows with more of it are served first. */
+    const char *by_rank;
+    unsigned percent;  /* of the values that a page may hold */
+    bool every_column; /* also the other sums of the same rows, and all with their spread */
+    bool is_drawn;     /* it is not listed as a table, so it needs no min, mean, max or path */
+};
+
+static const struct plan plans[] = {
+    {"mpi", USUAL_ROWS, .by_rank = "time", .percent = 15, .every_column = true},
+    {"hotspots", USUAL_ROWS, .by_rank = "self_time", .percent = 25, .every_column = true},
+    {"tree", 4000, .by_rank = "total_time", .percent = 20, .is_drawn = true},
+    {"bottom-up", 4000, .by_rank = "total_time", .percent = 10, .is_drawn = true},
+    {"callers", 4000, .by_rank = "total_time", .percent = 10, .is_drawn = true},
+    {"source", ALL_ROWS, "*", .by_rank = "total_time", .percent = 10, .is_drawn = true},
+    {"sites", USUAL_ROWS, .by_rank = "time", .percent = 6},
+    {"regions", USUAL_ROWS, .by_rank = "time", .percent = 2},
+    {"locks", USUAL_ROWS, .by_rank = "wait_time", .percent = 2},
+    {"lines", .rows = 0},
+    {"values", .rows = 0},
+    {"thread-values", .rows = 0},
+    {"histogram", .rows = 0},
+};
+
+struct writer {
+    struct page *page;
+    struct profile *profile;
+    const struct run_options *options;
+    struct table *ranks;
+    struct table *clusters;
+    struct bins bins;
+};
+
+static struct plan plan_of(const struct view *view)
+{
+    for (size_t i = 0; i < COUNT_OF(plans); i++)
+        if (strcmp(plans[i].view, view->name) == 0)
+            return plans[i];
+    return (struct plan){view->name, .rows = USUAL_ROWS};
+}
+
+struct ranking {
+    const struct table *table;
+    size_t column;
+};
+
+static int compare_heavier(const void *first, const void *second, void *context)
+{
+    const struct ranking *ranking = context;
+    size_t rows[] = {*(const size_t *)first, *(const size_t *)second};
+    double a = cell_as_number(table_row(ranking->table, rows[0])[ranking->column]);
+    double b = cell_as_number(table_row(ranking->table, rows[1])[ranking->column]);
+    if (a != b)
+        return a > b ? -1 : 1;
+    return rows[0] < rows[1] ? -1 : 1;
+}
+
+/* Lists the rows that have a value in the column, the largest first, and returns their number. */
+static size_t list_heaviest(const struct table *table, size_t column, size_t *rows)
+{
+    size_t count = 0;
+    for (size_t row = 0; row < table->row_count; row++)
+        if (table_row(table, row)[column].kind != CELL_ABSENT)
+            rows[count++] = row;
+    qsort_r(rows, count, sizeof *rows, compare_heavier, &(struct ranking){table, column});
+    return count;
+}
+
+static void fold_column(const struct writer *writer, const struct table *table, size_t column,
+                        const size_t *rows, size_t count, bool spread, struct span *spans)
+{
+    size_t processes = writer->bins.process_count;
+    size_t *batch = allocate(count, sizeof *batch);
+    size_t waiting = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (table_row(table, rows[i])[column].kind != CELL_ABSENT)
+            batch[waiting++] = rows[i];
+        if (waiting == 0 || (waiting * processes < VALUES_AT_ONCE && i + 1 < count))
+            continue;
+        double *values = breakdown_values(table, column, batch, waiting);
+        for (size_t n = 0; n < waiting; n++)
+            spans[batch[n] * table->column_count + column] =
+                bins_fold(&writer->bins, writer->page, values + n * processes, spread);
+        free(values);
+        waiting = 0;
+    }
+    free(batch);
+}
+
+static bool is_folded(const struct table *table, const struct plan *plan, size_t column)
+{
+    const char *name = table->columns[column].name;
+    bool is_wanted = plan->every_column ? !strstr(name, "samples") : strcmp(name, plan->by_rank) == 0;
+    return is_wanted && breakdown_covers(table, column);
+}
+
+/* Returns a span for each cell, to be freed, or NULL if the table has no values by rank. */
+static struct span *fold_table(const struct writer *writer, const struct table *table,
+                               const struct plan *plan)
+{
+    int leading = plan->by_rank ? table_find_column(table, plan->by_rank) : -1;
+    if (leading < 0 || !breakdown_covers(table, (size_t)leading))
+        return NULL;
+    bool shared = bins_are_shared(&writer->bins);
+    size_t row_values = 0;
+    for (size_t column = 0; column < table->column_count; column++)
+        if (is_folded(table, plan, column))
+            row_values += writer->bins.count * (shared && plan->every_column ? 3 : 1);
+    size_t room = (size_t)(shared ? MOST_SHARED_VALUES : MOST_VALUES) / 100 * plan->percent /
+                  writer->page->run_count / (row_values + 1);
+
+    size_t *rows = allocate(table->row_count, sizeof *rows);
+    size_t count = list_heaviest(table, (size_t)leading, rows);
+    struct span *spans = allocate(table->row_count * table->column_count, sizeof *spans);
+    for (size_t column = 0; column < table->column_count; column++)
+        if (is_folded(table, plan, column))
+            fold_column(writer, table, column, rows, count < room ? count : room,
+                        plan->every_column, spans);
+    free(rows);
+    return spans;
+}
+
+static struct table *compute(const struct writer *writer, const struct view *view,
+                             const struct plan *plan)
+{
+    struct view asked = *view;
+    if (plan->is_drawn)
+        asked.spread = NULL;
+    struct view_request request = {.function = plan->function,
+                                   .top = plan->rows == ALL_ROWS ? 0 : plan->rows};
+    struct table *table = view_compute(&asked, writer->profile, &request);
+    if (table && plan->is_drawn)
+        table_blank_column(table, "path");
+    return table;
+}
+
+static void settle_source(const struct writer *writer, struct table *source)
+{
+    if (writer->options->without_source)
+        table_blank_column(source, "text");
+    for (size_t row = 0; row < source->row_count; row++)
+        writer->page->holds_source |= table_cell(source, row, "text").kind != CELL_ABSENT;
+}
+
+static bool put_view(const struct writer *writer, const struct view *view)
+{
+    struct plan plan = plan_of(view);
+    if (plan.rows == 0)
+        return true;
+    struct table *table = compute(writer, view, &plan);
+    if (!table)
+        return false;
+    if (strcmp(view->name, "source") == 0)
+        settle_source(writer, table);
+    struct span *by_rank = fold_table(writer, table, &plan);
+    page_put_key(writer->page, view->name, false);
+    put_table(writer->page, view->name, view->description, table, by_rank);
+    free(by_rank);
+    table_free(table);
+    return true;
+}
+
+static void put_rank_metrics(const struct writer *writer)
+{
+    const struct table *ranks = writer->ranks;
+    struct span *spans = allocate(ranks->column_count, sizeof *spans);
+    for (size_t column = 0; column < ranks->column_count; column++) {
+        if (!unit_is_quantity(ranks->columns[column].unit))
+            continue;
+        double *values = column_values(ranks, column);
+        if (histogram_of(values, ranks->row_count, 1).count > 0)
+            spans[column] = bins_fold(&writer->bins, writer->page, values, true);
+        free(values);
+    }
+    page_put_key(writer->page, "by_rank", false);
+    put_spans(writer->page, ranks, spans);
+    free(spans);
+}
+
+static void keep_odd_ranks(struct table *ranks, const struct bins *bins)
+{
+    size_t *rows = allocate(ranks->row_count, sizeof *rows);
+    size_t count = 0;
+    for (size_t process = 0; process < ranks->row_count; process++)
+        if (bins->odd[process])
+            rows[count++] = process;
+    ranks->rows_left_out = ranks->row_count - count;
+    table_pick_rows(ranks, rows, count);
+    free(rows);
+}
+
+static void put_ranks(struct writer *writer)
+{
+    struct page *page = writer->page;
+    size_t job_count;
+    const struct job *jobs = profile_jobs(writer->profile, &job_count);
+    fputs(",\"jobs\":[", page->json);
+    for (size_t job = 0; job < job_count; job++)
+        fprintf(page->json, "%s%zu", job ? "," : "", jobs[job].size);
+    fputs("],\"bins\":", page->json);
+    put_rows(page, writer->bins.table, NULL);
+    put_rank_metrics(writer);
+    if (bins_are_shared(&writer->bins))
+        keep_odd_ranks(writer->ranks, &writer->bins);
+}
+
+static bool put_views(struct writer *writer)
+{
+    const struct view *ranks = view_find("ranks");
+    const struct view *clusters = view_find("clusters");
+    fputs(",\"views\":{\"ranks\":", writer->page->json);
+    put_table(writer->page, ranks->name, ranks->description, writer->ranks, NULL);
+    page_put_key(writer->page, clusters->name, false);
+    put_table(writer->page, clusters->name, clusters->description, writer->clusters, NULL);
+    const struct view *view;
+    for (size_t i = 0; (view = view_at(i)); i++)
+        if (view != ranks && view != clusters && !put_view(writer, view))
+            return false;
+    fputc('}', writer->page->json);
+    return true;
+}
+
+bool put_run(struct page *page, const struct compared_run *run, const struct run_options *options)
+{
+    struct writer writer = {.page = page, .profile = run->profile, .options = options};
+    struct view_request request = {.metrics = options->metrics,
+                                   .metric_count = options->metric_count};
+    writer.ranks = view_compute(view_find("ranks"), run->profile, &request);
+    if (!writer.ranks)
+        return false;
+    writer.clusters = view_compute(view_find("clusters"), run->profile, &(struct view_request){0});
+    bool written = writer.clusters;
+    if (written) {
+        writer.bins = bins_new(run->profile, writer.ranks, writer.clusters);
+        fputs("{\"name\":", page->json);
+        page_put_text(page, run->name);
+        put_ranks(&writer);
+        written = put_views(&writer) && put_traffic(page, run->profile) &&
+                  put_timeline(page, run->profile, &writer.bins) && !profile_failed(run->profile);
+        fputc('}', page->json);
+        bins_free(&writer.bins);
+        table_free(writer.clusters);
+    }
+    table_free(writer.ranks);
+    return written;
+}

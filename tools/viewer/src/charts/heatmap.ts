@@ -1,0 +1,178 @@
+// A grid of coloured cells: functions by ranks, ranks by time, the communication matrix.
+import { max, min, range } from "d3-array";
+import { rgb } from "d3-color";
+import { scaleLinear } from "d3-scale";
+import { pointer } from "d3-selection";
+import { formatValue, type Unit } from "../model/format";
+import { html, svg, type Child } from "../ui/dom";
+import * as chart from "./chart";
+import { slotMarks, type Slots } from "./columns";
+import { linear, ramp, slotTicks } from "./scales";
+
+export interface Cell {
+  row: number;
+  column: number;
+}
+
+export interface HeatMap {
+  label: string;
+  height: number;
+  /** The room for the names of the rows. */
+  margin: number;
+  rows: Slots;
+  columns: Slots;
+  /** Row after row. A cell that is NaN stays empty. */
+  values: Float64Array;
+  unit: Unit;
+  title: string;
+  domain?: [number, number];
+  logarithmic?: boolean;
+  /** For a time axis: the seconds that the columns span. */
+  seconds?: number;
+  describe: (cell: Cell) => Child[];
+  choose?: (cell: Cell) => void;
+  /** Called with the corners of a rectangle that the reader dragged out. */
+  zoom?: (from: Cell, to: Cell) => void;
+}
+
+const LEVELS = 128;
+const RAMP_WIDTH = 200;
+const LEAST_DRAG = 5;
+
+/** Where cells outnumber pixels, a pixel shows the largest of its cells, so that none is lost. */
+function raster(map: HeatMap, plot: chart.Box, position: (value: number) => number): SVGElement {
+  const [rows, columns] = [map.rows.count, map.columns.count];
+  const width = Math.min(columns, Math.floor(plot.width));
+  const height = Math.min(rows, Math.floor(plot.height));
+  const largest = new Float64Array(width * height).fill(-Infinity);
+  for (let row = 0; row < rows; row++) {
+    const start = Math.floor((row * height) / rows) * width;
+    for (let column = 0; column < columns; column++) {
+      const value = map.values[row * columns + column] ?? NaN;
+      const pixel = start + Math.floor((column * width) / columns);
+      if (value > (largest[pixel] ?? 0)) largest[pixel] = value;
+    }
+  }
+  const shades = range(LEVELS).map((level) => rgb(ramp(level / (LEVELS - 1))));
+  const palette = new Uint32Array(
+    Uint8Array.from(shades.flatMap(({ r, g, b }) => [r, g, b, 255])).buffer,
+  );
+  const image = new ImageData(width, height);
+  const pixels = new Uint32Array(image.data.buffer);
+  largest.forEach((value, pixel) => {
+    if (value > -Infinity) pixels[pixel] = palette[Math.round(position(value) * (LEVELS - 1))] ?? 0;
+  });
+  const canvas = html("canvas", { width, height });
+  canvas.getContext("2d")?.putImageData(image, 0, 0);
+  return svg("foreignObject", { ...plot }, canvas);
+}
+
+function colourKey(map: HeatMap, [low, high]: [number, number], right: number): SVGElement {
+  const highest = formatValue(high, map.unit);
+  const left = right - RAMP_WIDTH - chart.textWidth(highest) - 12;
+  const steps = range(0, RAMP_WIDTH, 4).map((x) =>
+    chart.rectangle({ x: left + x, y: 3, width: 5, height: 10 }, ramp(x / RAMP_WIDTH)),
+  );
+  const lowest = `${map.title}:  ${formatValue(low, map.unit)}`;
+  const before = chart.label(left - 8, 8, lowest, { "text-anchor": "end" });
+  const after = chart.label(left + RAMP_WIDTH + 8, 8, highest);
+  return svg("g", { class: "legend" }, before, ...steps, after);
+}
+
+/** Lines between the cells, where they are large enough. */
+function seams(plot: chart.Box, rows: number, columns: number): SVGElement {
+  const inner = (count: number, size: number): number[] =>
+    size / count < 9 ? [] : range(1, count).map((index) => (index * size) / count);
+  const across = inner(rows, plot.height).map((y) => `M${plot.x} ${plot.y + y}h${plot.width}`);
+  const down = inner(columns, plot.width).map((x) => `M${plot.x + x} ${plot.y}v${plot.height}`);
+  return svg("path", { d: [...across, ...down].join(""), class: "seam" });
+}
+
+function dragToZoom(drawing: SVGSVGElement, zoom: (corners: [number, number][]) => void): void {
+  const band = drawing.appendChild(svg("path", { class: "selection" }));
+  let start: [number, number] | null = null;
+  drawing.addEventListener("pointerdown", (event) => {
+    start = pointer(event, drawing);
+    drawing.setPointerCapture(event.pointerId);
+  });
+  drawing.addEventListener("pointermove", (event) => {
+    const [x, y] = pointer(event, drawing);
+    band.setAttribute("d", start ? `M${start.join(" ")}H${x}V${y}H${start[0]}z` : "");
+  });
+  drawing.addEventListener("pointerup", (event) => {
+    const [from, to] = [start, pointer(event, drawing)];
+    start = null;
+    if (from && Math.hypot(to[0] - from[0], to[1] - from[1]) >= LEAST_DRAG) zoom([from, to]);
+  });
+}
+
+export function heatMap(width: number, map: HeatMap): SVGSVGElement {
+  const { rows, columns, values, margin, zoom } = map;
+  const top = columns.group ? 46 : 32;
+  const plot = { x: margin, y: top, width: width - margin - 20, height: map.height };
+  const [across, down] = [plot.width / columns.count, plot.height / rows.count];
+  const domain = map.domain ?? [
+    map.logarithmic ? (min(values, (value) => value || NaN) ?? 1) : 0,
+    max(values) ?? 1,
+  ];
+  const spread = map.logarithmic ? Math.log : Number;
+  const [low, high] = [spread(domain[0]), spread(domain[1])];
+  const position = (value: number): number =>
+    high > low ? Math.min(Math.max((spread(value) - low) / (high - low), 0), 1) : Number(value > 0);
+
+  const pixels: [number, number] = [plot.x, plot.x + plot.width];
+  const [x, xTicks] = map.seconds
+    ? linear([0, map.seconds], pixels, "seconds")
+    : [scaleLinear([0, columns.count], pixels), slotTicks(columns.count, plot.width, columns.name)];
+  const y = scaleLinear([0, rows.count], [plot.y, plot.y + plot.height]);
+  const rowName = (row: number): string => chart.fit(rows.name(row), margin - 12);
+  const yTicks = slotTicks(rows.count, plot.height, rowName, 3);
+  const drawing = chart.frame(map.label, width, top + map.height + 44);
+  drawing.append(
+    colourKey(map, domain, width - 12),
+    chart.rectangle(plot, "var(--well)"),
+    raster(map, plot, position),
+    seams(plot, rows.count, columns.count),
+    chart.leftAxis(plot, y, { ...yTicks, title: rows.title }, false),
+    chart.bottomAxis(plot, x, { ...xTicks, title: columns.title }),
+    slotMarks(columns, plot),
+  );
+  if (rows.selected !== undefined) {
+    drawing.append(chart.outline({ ...plot, y: y(rows.selected), height: down }));
+  }
+  if (columns.selected !== undefined) {
+    const left = plot.x + columns.selected * across;
+    drawing.append(chart.outline({ ...plot, x: left, width: across }));
+  }
+
+  const within = (slot: number, { count }: Slots) =>
+    Math.min(Math.max(Math.floor(slot), 0), count - 1);
+  const cellAt = ([left, above]: [number, number]): Cell => ({
+    row: within((above - plot.y) / down, rows),
+    column: within((left - plot.x) / across, columns),
+  });
+  const cellOf = (mark: number): Cell => ({
+    row: Math.floor(mark / columns.count),
+    column: mark % columns.count,
+  });
+  if (zoom) {
+    dragToZoom(drawing, (corners) => {
+      const [from, to] = corners.map(cellAt);
+      if (from && to) zoom(from, to);
+    });
+  }
+  return chart.interact(drawing, {
+    count: values.length,
+    at: (left, above) => {
+      const { row, column } = cellAt([left, above]);
+      return chart.holds(plot, left, above) ? row * columns.count + column : -1;
+    },
+    box: (mark) => {
+      const { row, column } = cellOf(mark);
+      return { x: plot.x + column * across, y: y(row), width: across, height: down };
+    },
+    vertical: (mark, direction) => mark + direction * columns.count,
+    describe: (mark) => map.describe(cellOf(mark)),
+    choose: map.choose && ((mark) => map.choose?.(cellOf(mark))),
+  });
+}
