@@ -7,22 +7,36 @@
  * that never existed. A wait counts once it has lasted this many nanoseconds. */
 #define STUCK_TIME UINT64_C(500000000)
 
+/* What matters of a crashed process is the thread that crashed, not the calls of the others. */
+static bool concerns_ending(const struct whereabouts_list *list, size_t process,
+                            const struct calls_row *call)
+{
+    const struct process_row *row = list->processes[process].row;
+    uint64_t frame = row ? row->ending_frame : 0;
+    if (!frame)
+        return true;
+    while (frame > call->frame)
+        frame = profile_node(list->profile, frame)->parent;
+    return frame == call->frame;
+}
+
 static void read_process(void *context, size_t process, size_t count, const uint32_t *numbers,
                          const void *rows)
 {
     (void)numbers;
     struct whereabouts_list *list = context;
     const struct pending_row *pending = rows, *longest = NULL;
+    const struct rows *calls = profile_rows(list->profile, TABLE_calls);
     for (size_t i = 0; i < count; i++)
         if (pending[i].call && pending[i].time != FORMAT_UNKNOWN &&
+            concerns_ending(list, process, ROW(calls, calls, pending[i].call)) &&
             (!longest || pending[i].time > longest->time))
             longest = &pending[i];
     if (!longest)
         return;
     struct whereabouts *where = &list->of[process];
     *where =
-        (struct whereabouts){ROW(profile_rows(list->profile, TABLE_calls), calls, longest->call),
-                             longest->time, list->waits.count, 0};
+        (struct whereabouts){ROW(calls, calls, longest->call), longest->time, list->waits.count, 0};
     for (size_t i = 0; i < count; i++) {
         if (pending[i].call == longest->call && pending[i].direction != FORMAT_UNKNOWN) {
             *ARRAY_APPEND(&list->waits) = pending[i];
@@ -39,7 +53,6 @@ bool whereabouts_read(struct whereabouts_list *list, struct profile *profile)
     *list = (struct whereabouts_list){.profile = profile};
     list->processes = profile_processes(profile, &list->count);
     list->of = allocate(list->count, sizeof *list->of);
-    profile_rows(profile, TABLE_calls);
     selection_scan(selection, TABLE_pending, EVERY_COLUMN, NULL, read_process, list);
     selection_free(selection);
     return true;

@@ -98,6 +98,7 @@ static const struct byte_buffer *encode(struct encoder *encoder, const struct id
         .finalize_began = moment(session.finalize_began),
         .finalize_ended = moment(session.finalize_ended),
         .next_save = FORMAT_UNKNOWN,
+        .last_frame = last ? 0 : sampling_last_frame(),
         .concurrent_calls = identity->world.concurrent_calls,
     };
     metadata_save(encoder, identity, &row);
