@@ -34,6 +34,20 @@ rankprof_mpi MPI MPI_VERSION:MPI_SUBVERSION
 END
 MPI_NAME=$($MPICC -E -P conftest.c 2>/dev/null | sed -n 's/"//g; s/ *: */./g; s/^rankprof_mpi //p')
 CC=$rankprof_saved_cc
+
+# Libtool links shared objects with the plain compiler, so ask the linker where MPI lies.
+echo 'int main(void) { return 0; }' >conftest.c
+MPI_LIBS=
+for library in $($MPICC conftest.c -o conftest -Wl,--trace 2>/dev/null |
+                 grep -o '/@<:@^ ()@:>@*/lib@<:@^/ ()@:>@*mpi@<:@^/ ()@:>@*\.so' | sort -u); do
+  directory=$(cd "${library%/*}" && pwd -P)
+  name=${library##*/lib}
+  MPI_LIBS="$MPI_LIBS -L$directory -l${name%.so}"
+  AS_CASE([" $sys_lib_dlsearch_path_spec "], [*" $directory "*], [],
+    [MPI_LIBS="$MPI_LIBS -R$directory"])
+done
+rm -f conftest conftest.c
+AC_SUBST([MPI_LIBS])
 AC_SUBST([MPI_NAME])
 AC_DEFINE_UNQUOTED([BUILT_FOR_MPI], ["$MPI_NAME"], [The MPI that the wrappers are built for.])
 RANKPROF_SUMMARY([MPI], [$MPI_NAME ($MPICC)])

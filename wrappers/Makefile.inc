@@ -18,11 +18,11 @@ lib_librankprof_la_SOURCES = \
 	%D%/spawn_arguments.c %D%/spawn_arguments.h \
 	%D%/wrappers.h
 nodist_lib_librankprof_la_SOURCES = %D%/generated_c.c %D%/generated_fortran.c
-lib_librankprof_la_LIBADD = lib/librecord.la
+lib_librankprof_la_LIBADD = lib/librecord.la $(MPI_LIBS)
 lib_librankprof_la_LDFLAGS = -avoid-version -Wl,-z,nodelete
 
-# Only the wrappers and the library's link see MPI.
-%D%/%.lo lib/librankprof.la: private CC = $(MPICC)
+# Only the wrappers see mpi.h.
+%D%/%.lo: private CC = $(MPICC)
 
 GENERATOR = %D%/generate.py %D%/emit.py %D%/prototypes.py %D%/semantics.py %D%/semantics.txt \
 	%D%/wrapper.c.in

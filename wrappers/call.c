@@ -27,6 +27,8 @@ static void on_event(enum recorder_event event)
 {
     if (event == RECORDER_FORKED)
         recording = false;
+    if (event == RECORDER_UNLOADED)
+        unloads++;
     outdate_all_threads();
 }
 
@@ -65,8 +67,7 @@ EXPORTED int dlclose(void *library)
     int result = next(library);
     if (threads_first()) {
         modules_refresh();
-        unloads++;
-        outdate_all_threads();
+        recorder_notify(RECORDER_UNLOADED);
     }
     return result;
 }

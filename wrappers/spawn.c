@@ -13,8 +13,6 @@
 #include "wrappers/members.h"
 #include "wrappers/scopes.h"
 
-/* The token, and then runs of parents as ",WORLD:FIRST:STRIDE:COUNT". */
-#define SPAWN_VARIABLE "RANKPROF_SPAWN"
 #define CONSTRUCTOR "MPI_Comm_spawn"
 
 enum {
@@ -30,6 +28,7 @@ static uint32_t next_token(const struct communicator *parents, int root)
     return (uint32_t)(hash >> 32) | 1;
 }
 
+/* The token, and then runs of parents as ",WORLD:FIRST:STRIDE:COUNT". */
 static char *describe_spawn(struct call *call, const struct communicator *parents, int root)
 {
     char *text = spawn_allocate(call, (MAX_RUNS + 1) * RUN_LENGTH);

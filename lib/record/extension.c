@@ -10,6 +10,10 @@
 const struct recorder_services recorder_services = {
     .recorder_add_part = recorder_add_part,
     .arena_allocate = arena_allocate,
+    .pages_allocate = pages_allocate,
+    .mappings_scan = mappings_scan,
+    .mapping_describe = mapping_describe,
+    .memory_is_readable = memory_is_readable,
     .modules_refresh = modules_refresh,
     .modules_find = modules_find,
     .modules_find_known = modules_find_known,

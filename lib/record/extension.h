@@ -10,10 +10,16 @@
 #include "record/modules.h"
 #include "record/recorder.h"
 #include "record/session/options.h"
+#include "record/unwind/mappings.h"
 
 struct recorder_services {
     void (*recorder_add_part)(const struct recorder_part *part);
     void *(*arena_allocate)(size_t size);
+    void *(*pages_allocate)(size_t size);
+    bool (*mappings_scan)(void (*visit)(const struct mapping *mapping, void *context),
+                          void *context);
+    bool (*mapping_describe)(const struct mapping *mapping, struct module *module);
+    bool (*memory_is_readable)(uintptr_t address);
     void (*modules_refresh)(void);
     const struct module *(*modules_find)(uintptr_t address);
     const struct module *(*modules_find_known)(uintptr_t address);

@@ -11,8 +11,9 @@ enum recorder_event {
     RECORDER_INIT_ENDED,  /* the rank is known */
     RECORDER_PAUSED,
     RECORDER_RESUMED,
-    RECORDER_STOPS,  /* MPI_Finalize begins or the program exits; a last save follows */
-    RECORDER_FORKED, /* in the child, which records nothing */
+    RECORDER_UNLOADED, /* dlclose has returned, and the modules are refreshed */
+    RECORDER_STOPS,    /* MPI_Finalize begins or the program exits; a last save follows */
+    RECORDER_FORKED,   /* in the child, which records nothing */
 };
 
 /* A kind of measurement. Any member may be NULL. */
