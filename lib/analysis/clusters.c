@@ -194,7 +194,7 @@ static void describe(struct analysis *analysis, struct cell *row,
                      const struct clustering *clustering, size_t number, double tolerance)
 {
     size_t other = number ? 0 : 1;
-    double own[FEATURE_LIMIT], usual[FEATURE_LIMIT], weights[FEATURE_LIMIT] = {0};
+    double own[FEATURE_LIMIT] = {0}, usual[FEATURE_LIMIT] = {0}, weights[FEATURE_LIMIT] = {0};
     for (size_t i = 0; i < analysis->feature_count; i++) {
         own[i] = mean_of(analysis->features[i].values, &clustering->clusters[number]);
         usual[i] = mean_of(analysis->features[i].values, &clustering->clusters[other]);

@@ -73,25 +73,25 @@ static bool fill_timers(struct table *table, struct profile *profile,
     breakdown_begin(table, selection);
     const struct rows *rows = selection_rows(selection, TABLE_timers);
     struct key_map timers = {.width = 3}, events = {.width = 1};
-    ARRAY(struct parts *) parts = {0};
+    struct parts **parts = allocate(rows->count, sizeof *parts);
     for (size_t n = 1; n <= rows->count; n++) {
         const struct timers_row *timer = ROW(rows, timers, n);
         if (!rows->holders[n - 1] ||
             (request->group && !in_group(profile_text(profile, timer->groups), request->group)))
             continue;
         size_t event = key_map_add(&events, &timer->event);
-        if (event == parts.count)
-            *ARRAY_APPEND(&parts) = breakdown_parts(table, TABLE_timers);
-        parts_add(parts.items[event], n, timer_row(table, profile, &timers, timer));
+        if (!parts[event])
+            parts[event] = breakdown_parts(table, TABLE_timers);
+        parts_add(parts[event], n, timer_row(table, profile, &timers, timer));
     }
     /* Every metric repeats the calls. */
-    if (parts.count)
-        breakdown_sum(table, CALLS, parts.items[0], COLUMN_OF(timers, calls));
-    for (size_t i = 0; i < parts.count; i++)
-        sum_metric(table, profile_text(profile, events.keys[i]), parts.items[i]);
+    if (events.count)
+        breakdown_sum(table, CALLS, parts[0], COLUMN_OF(timers, calls));
+    for (size_t i = 0; i < events.count; i++)
+        sum_metric(table, profile_text(profile, events.keys[i]), parts[i]);
     if (!rows->count)
         table_absent(table, "Only profiles imported from TAU have timers; see --view hotspots.");
-    free(parts.items);
+    free(parts);
     key_map_free(&timers);
     key_map_free(&events);
     return true;

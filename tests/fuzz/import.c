@@ -12,7 +12,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     gzFile file = gzopen("input", is_unpacked ? "wb0" : "wbT");
     if (gzwrite(file, data, (unsigned)size) != (int)size || gzclose(file) != Z_OK)
         abort();
-    if (import_profile("input", "imported.db", &(struct profile_options){.threads = 1}))
+    /* The views take far longer than the parsers, so only some inputs go through them. */
+    if (import_profile("input", "imported.db", &(struct profile_options){.threads = 1}) &&
+        crc32_z(0, data, size) % 8 == 0)
         fuzz_profile("imported.db", NULL);
     return 0;
 }

@@ -144,7 +144,7 @@ SOLVE = "void solve(double *) C [{heat.c} {50,1}-{70,1}]"
 
 
 def call_path_timers(wait):
-    """Ten seconds between Init and Finalize, `wait` of them in MPI_Allreduce and one in MPI_Send."""
+    """Ten seconds between Init and Finalize: `wait` in MPI_Allreduce and one in MPI_Send."""
     second = 1e6
     work = (8.5 - wait) * second
     leaves = [

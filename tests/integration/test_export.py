@@ -89,7 +89,8 @@ def test_callgrind_annotate_agrees(result, tmp_path):
     own, inclusive = costs(), costs("--inclusive=yes")
     for row in view(result, "mpi"):
         assert own[row["function"]] == (approx(row["time"]), row["calls"])
-    assert own["compute"][0] == approx(column(result, "hotspots", "function", "self_time")["compute"])
+    self_times = column(result, "hotspots", "function", "self_time")
+    assert own["compute"][0] == approx(self_times["compute"])
     assert inclusive["pass_on"][0] >= own["MPI_Sendrecv"][0] and inclusive["pass_on"][1] == 30
 
 

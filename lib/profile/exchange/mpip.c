@@ -145,7 +145,7 @@ static void find_twins(struct report *report)
 {
     struct text_pool texts = {0};
     struct key_map paths = {.width = 5}, printed = {.width = 1};
-    ARRAY(struct site *) firsts = {0};
+    size_t *firsts = allocate(report->sites.count, sizeof *firsts);
     for (size_t i = 0; i < report->sites.count; i++) {
         struct site *site = &report->sites.items[i];
         const struct level *level = &report->levels.items[site->first_level];
@@ -153,13 +153,13 @@ static void find_twins(struct report *report)
         for (size_t left = site->level_count; left--; level++)
             path = 1 + key_map_add(&paths, KEY(path, call, text_pool_add(&texts, level->function),
                                                text_pool_add(&texts, level->file), level->line));
-        size_t number = key_map_add(&printed, &path);
-        if (number == firsts.count)
-            *ARRAY_APPEND(&firsts) = site;
+        size_t known = printed.count, number = key_map_add(&printed, &path);
+        if (number == known)
+            firsts[number] = i;
         else
-            site->has_twin = firsts.items[number]->has_twin = true;
+            site->has_twin = report->sites.items[firsts[number]].has_twin = true;
     }
-    free(firsts.items);
+    free(firsts);
     key_map_free(&paths);
     key_map_free(&printed);
     text_pool_free(&texts);

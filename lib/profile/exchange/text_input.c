@@ -90,15 +90,14 @@ char *text_input_line(struct text_input *input)
     return NULL;
 }
 
-bool text_input_error(const struct text_input *input, const char *format, ...)
+void text_input_note(const struct text_input *input, const char *format, ...)
 {
     char message[512];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    return report_error("%s:%zu: %s", input->path, input->line_number ? input->line_number : 1,
-                        message);
+    report_note("%s:%zu: %s", input->path, input->line_number ? input->line_number : 1, message);
 }
 
 char *trim(char *text)

@@ -24,9 +24,10 @@ void text_input_free(struct text_input *input);
  * changed, and last until the next open. */
 char *text_input_line(struct text_input *input);
 
-/* Reports an error at the current line, and returns false. */
-bool text_input_error(const struct text_input *input, const char *format, ...)
+/* Both report a message with the file and the current line. text_input_error returns false. */
+void text_input_note(const struct text_input *input, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+#define text_input_error(...) (text_input_note(__VA_ARGS__), false)
 
 static inline bool is_blank(char character)
 {
