@@ -33,3 +33,16 @@ lib_libprofile_a_SOURCES += \
 	%D%/threads.c %D%/threads.h \
 	%D%/united.c %D%/united.h \
 	%D%/utility.c %D%/utility.h
+
+bin_rankprof_SOURCES += tools/rankprof/list.c tools/rankprof/merge.c tools/rankprof/query.c
+
+PROFILE_LINK = lib/libprofile.a lib/libformat.la $(PROFILE_LIBS)
+
+bin_PROGRAMS += bin/rankprof-merge-mpi
+bin_rankprof_merge_mpi_SOURCES = tools/merge-mpi/main.c
+bin_rankprof_merge_mpi_LDADD = $(PROFILE_LINK)
+tools/merge-mpi/%.$(OBJEXT) bin/rankprof-merge-mpi$(EXEEXT): private CC = $(MPICC)
+
+check_PROGRAMS += tests/bench/generate_ranks
+tests_bench_generate_ranks_SOURCES = tests/bench/generate_ranks.c
+tests_bench_generate_ranks_LDADD = $(PROFILE_LINK)

@@ -1,0 +1,54 @@
+/* rankprof merge: all ranks of a launch into one file. */
+#include "profile/merge.h"
+
+#include "rankprof/command.h"
+
+enum {
+    THREAD_LIMIT = 1024
+};
+
+static int merge(const struct invocation *invocation)
+{
+    int64_t threads = 0;
+    if (!option_integer(invocation, "threads", 1, THREAD_LIMIT, &threads))
+        return STATUS_USAGE;
+    struct profile_options options = {
+        .launch = option_text(invocation, "launch"),
+        .search_path = option_text(invocation, "search-path"),
+        .threads = (unsigned)threads,
+        .without_source = option_text(invocation, "no-source") != NULL,
+    };
+    char *path =
+        merge_directory(invocation->arguments[0], option_text(invocation, "output"), &options);
+    if (!path)
+        return STATUS_FAILED;
+    report_note("merged into %s", path);
+    free(path);
+    return STATUS_DONE;
+}
+
+const struct command command_merge = {
+    .name = "merge",
+    .summary = "unite the ranks of a launch in one self-contained file",
+    .arguments = "DIR",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .description =
+        "The merged file is an SQLite database. It holds every rank's values, the function names "
+        "and the source around hot lines and MPI calls, so it can be read on another machine and "
+        "after the program is rebuilt. Other commands merge a directory when they need to.\n"
+        "Merging again keeps the names and source that an earlier merge found.",
+    .options =
+        (const struct command_option[]){
+            {"output", 'o', "FILE", .help = "the merged file (default: DIR/profile.db)"},
+            {"threads", 'j', "N", .help = "how many threads (default: one a core, at most 8)"},
+            {"search-path", 0, "DIRS",
+             .help = "where binaries, debug files or sources lie now, separated by ':'"},
+            {"no-source", .help = "leave the source text out"},
+            OPTION_LAUNCH,
+            {0},
+        },
+    .example = "rankprof merge result\n"
+               "rankprof merge result -o shared.db --no-source --search-path ~/old-build",
+    .run = merge,
+};
