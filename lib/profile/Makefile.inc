@@ -46,3 +46,12 @@ tools/merge-mpi/%.$(OBJEXT) bin/rankprof-merge-mpi$(EXEEXT): private CC = $(MPIC
 check_PROGRAMS += tests/bench/generate_ranks
 tests_bench_generate_ranks_SOURCES = tests/bench/generate_ranks.c
 tests_bench_generate_ranks_LDADD = $(PROFILE_LINK)
+
+OTHER_TESTS += tests/integration/test_launch_grouping.py tests/integration/test_merge.py \
+	tests/integration/test_symbols.py
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/profile_values
+OTHER_TESTS += tests/unit/profile_values
+tests_unit_profile_values_LDADD = $(PROFILE_LINK) $(CMOCKA_LIBS)
+endif

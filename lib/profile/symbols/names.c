@@ -4,6 +4,12 @@
 #include <libiberty/demangle.h>
 #include <string.h>
 
+/* The demangler's own limit of 1,024 bytes is too low for templates. It takes stack in proportion.
+ */
+enum {
+    MANGLED_BYTE_LIMIT = 8192
+};
+
 /* How Fortran compilers spell a module's procedure: PREFIX module INFIX procedure SUFFIX. */
 static const struct {
     const char *prefix;
@@ -58,8 +64,9 @@ static size_t length_without_marks(const char *symbol)
 char *readable_name(const char *symbol)
 {
     char *bare = format_text("%.*s", (int)length_without_marks(symbol), symbol);
+    int style = DMGL_ANSI | (strlen(bare) <= MANGLED_BYTE_LIMIT ? DMGL_NO_RECURSE_LIMIT : 0);
     char *demangled =
-        strncmp(bare, "_Z", 2) == 0 ? cplus_demangle_v3(bare, DMGL_ANSI) : demangle_fortran(bare);
+        strncmp(bare, "_Z", 2) == 0 ? cplus_demangle_v3(bare, style) : demangle_fortran(bare);
     const char *region = strstr(symbol, "._omp_fn.");
     size_t region_length = region ? strlen("._omp_fn.") : 0;
     region_length += region ? strspn(region + region_length, "0123456789") : 0;
