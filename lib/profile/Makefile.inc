@@ -27,6 +27,7 @@ lib_libprofile_a_SOURCES += \
 	%D%/symbols/dwarf.c \
 	%D%/symbols/names.c %D%/symbols/names.h \
 	%D%/symbols/resolve.c \
+	%D%/symbols/scopes.c %D%/symbols/scopes.h \
 	%D%/symbols/source.c \
 	%D%/symbols/symbols.c %D%/symbols/symbols.h \
 	%D%/symbols/tree.c %D%/symbols/tree.h \

@@ -74,7 +74,7 @@ void cursor_start(struct run_cursor *cursor, struct profile *profile, enum table
     cursor->block = block;
     cursor->next = cursor->chunk = cursor->chunk_start = cursor->in_chunk = 0;
     for (size_t column = 0; column <= COLUMN_LIMIT; column++)
-        cursor->columns[column].next = 0;
+        cursor->columns[column].chunk = 0;
 }
 
 bool cursor_next(struct run_cursor *cursor)
@@ -109,14 +109,15 @@ static bool load_chunk(struct run_cursor *cursor, struct unpacker *unpacker, siz
 
 static bool read_run(struct run_cursor *cursor, struct column_state *state, size_t stored_column)
 {
-    if (state->next <= cursor->chunk_start) {
+    if (state->chunk != cursor->chunk + 1) {
         if (!load_chunk(cursor, &state->unpacker, stored_column))
             return false;
-        state->next = cursor->chunk_start + 1;
+        state->chunk = cursor->chunk + 1;
+        state->next = cursor->chunk_start;
     }
     bool of_slots = stored_column == cursor->block->width;
-    for (; state->next < cursor->next; state->next++) {
-        const struct block_run *skipped = &cursor->block->runs[state->next - 1];
+    for (; state->next + 1 < cursor->next; state->next++) {
+        const struct block_run *skipped = &cursor->block->runs[state->next];
         if (!(of_slots && skipped->dense) && !unpack_run(&state->unpacker, NULL, skipped->count))
             return false;
     }

@@ -23,7 +23,8 @@ struct run_cursor {
     size_t in_chunk;    /* values so far */
     struct column_state {
         struct unpacker unpacker;
-        size_t next; /* the index of the run at the unpacker's position, plus one; 0 if none */
+        size_t chunk; /* the one in the unpacker, plus one; 0 if none */
+        size_t next;  /* the index of the run at the unpacker's position */
         ARRAY(uint64_t) values;
     } columns[COLUMN_LIMIT + 1];
 };

@@ -6,9 +6,9 @@
 #include "profile/profile.h"
 
 /* Encodes process number `index` as a rank would: one process row with rank, size and
- * ticks_per_second, and any other rows. The merge finishes the encoder. Returns false after
- * reporting an error, which ends the merge. It is called on several threads at once, unless the
- * options ask for one thread. */
+ * ticks_per_second, and any other rows; or nothing at all, for a missing rank. The merge finishes
+ * the encoder. Returns false after reporting an error, which ends the merge. It is called on
+ * several threads at once, unless the options ask for one thread. */
 typedef bool snapshot_producer(void *context, size_t index, struct encoder *encoder);
 
 /* Merges `count` snapshots, which should come in order of rank. The output appears whole or not

@@ -23,13 +23,15 @@ const char *snapshot_read(struct snapshot *snapshot, struct rank_file_reader *re
 }
 
 static bool produce_snapshot(struct part_builder *builder, const struct merge_input *input,
-                             size_t index)
+                             size_t index, bool *present)
 {
     if (!input->produce(input->context, index, &builder->encoder))
         return false;
     const struct byte_buffer *encoded = must_have((void *)encoder_finish(&builder->encoder));
-    const char *problem =
-        snapshot_decode(&builder->snapshot, encoded->bytes, encoded->length, input->tables);
+    *present = encoded->length > 0;
+    const char *problem = *present ? snapshot_decode(&builder->snapshot, encoded->bytes,
+                                                     encoded->length, input->tables)
+                                   : NULL;
     return !problem || report_error("cannot merge input %zu: %s", index + 1, problem);
 }
 
@@ -46,13 +48,14 @@ bool part_build(struct part_builder *builder, const struct merge_input *input, s
     builder->block.first_slot = 0;
     for (size_t index = first; built && index < end; index++) {
         const char *problem = NULL;
+        bool present = true;
         if (input->produce)
-            built = produce_snapshot(builder, input, index);
+            built = produce_snapshot(builder, input, index, &present);
         else
             problem = snapshot_read(&builder->snapshot, &builder->reader, input->paths[index],
                                     input->tables);
         bytes_append(&problems, problem ? problem : "", problem ? strlen(problem) + 1 : 1);
-        if (built && !problem)
+        if (built && present && !problem)
             block_add_snapshot(&builder->block, &united, &builder->numbers, &builder->snapshot);
         if (builder->block.byte_count >= BLOCK_BYTES)
             block_flush(&builder->block, &united, output);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "profile/symbols/names.h"
+#include "profile/symbols/scopes.h"
 #include "profile/symbols/symbols.h"
 #include "profile/threads.h"
 
@@ -38,24 +39,37 @@ struct walker {
     uint32_t unit;
     const char *directory;
     Dwarf_Files *files;
+    bool is_cpp;
+    struct scope_index scopes;
     bool thorough;       /* also look inside classes, and functions that hold no address */
     struct key_map seen; /* the address of a name or path, and whether it is a path */
     ARRAY(uint64_t) texts;
 };
 
+/* Returns where the number of the text that is made from this is kept; 0 until it is made. */
+static uint64_t *remembered(struct walker *walker, const void *raw, bool is_path)
+{
+    size_t index = key_map_add(&walker->seen, KEY((uintptr_t)raw, is_path));
+    return index < walker->texts.count ? &walker->texts.items[index] : ARRAY_APPEND(&walker->texts);
+}
+
+/* Takes over the text. */
+static uint64_t add_text(struct work *work, char *text)
+{
+    pthread_mutex_lock(&work->lock);
+    uint64_t number = text_pool_add(work->texts, text);
+    pthread_mutex_unlock(&work->lock);
+    free(text);
+    return number;
+}
+
 static uint64_t text_for(struct walker *walker, const char *raw, bool is_path)
 {
-    if (!raw)
-        return 0;
-    size_t index = key_map_add(&walker->seen, KEY((uintptr_t)raw, is_path));
-    if (index == walker->texts.count) {
-        char *text = is_path ? clean_path(walker->directory, raw) : readable_name(raw);
-        pthread_mutex_lock(&walker->work->lock);
-        *ARRAY_APPEND(&walker->texts) = text_pool_add(walker->work->texts, text);
-        pthread_mutex_unlock(&walker->work->lock);
-        free(text);
-    }
-    return walker->texts.items[index];
+    uint64_t *number = remembered(walker, raw, is_path);
+    if (raw && !*number)
+        *number = add_text(walker->work,
+                           is_path ? clean_path(walker->directory, raw) : readable_name(raw));
+    return *number;
 }
 
 static const char *text_attribute(Dwarf_Die *die, unsigned name)
@@ -71,7 +85,7 @@ static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name, Dwarf_Word oth
     return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) == 0 ? value : otherwise;
 }
 
-/* Only a mangled name says which class, namespace or module a function belongs to. */
+/* A mangled name is the cheapest way to a function's class, namespace or module. */
 static uint64_t function_of(struct walker *walker, Dwarf_Die *die, const char *linked_name)
 {
     const char *name = text_attribute(die, DW_AT_linkage_name);
@@ -79,9 +93,12 @@ static uint64_t function_of(struct walker *walker, Dwarf_Die *die, const char *l
         name = text_attribute(die, DW_AT_MIPS_linkage_name);
     if (!name)
         name = linked_name;
-    if (!name || !is_mangled(name))
-        name = text_attribute(die, DW_AT_name);
-    return text_for(walker, name, false);
+    if (name && is_mangled(name))
+        return text_for(walker, name, false);
+    name = text_attribute(die, DW_AT_name);
+    if (!name || !walker->is_cpp || strstr(name, "._omp_fn."))
+        return text_for(walker, name, false);
+    return add_text(walker->work, qualified_name(&walker->scopes, die, name));
 }
 
 static void enter_function(struct walker *walker, Dwarf_Die *die, size_t index)
@@ -155,6 +172,12 @@ static bool all_have_functions(const struct work *work, const struct unit *unit)
     return true;
 }
 
+static bool is_cpp(int language)
+{
+    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
+           language == DW_LANG_C_plus_plus_14;
+}
+
 static void resolve_unit(struct walker *walker, Dwarf *dwarf, const struct unit *unit)
 {
     Dwarf_Die top;
@@ -167,6 +190,7 @@ static void resolve_unit(struct walker *walker, Dwarf *dwarf, const struct unit 
     walker->directory = text_attribute(&top, DW_AT_comp_dir);
     if (dwarf_getsrcfiles(scopes, &walker->files, NULL) != 0)
         walker->files = NULL;
+    walker->is_cpp = is_cpp(dwarf_srclang(scopes));
     walker->thorough = false;
     walk(walker, scopes, false, 0);
     /* Lambdas, contained procedures and OpenMP regions are described inside other functions. */
@@ -191,7 +215,7 @@ static void resolve_unit(struct walker *walker, Dwarf *dwarf, const struct unit 
 static void *resolve_units(void *context)
 {
     struct work *work = context;
-    struct walker walker = {.work = work, .seen.width = 2};
+    struct walker walker = {.work = work, .seen.width = 2, .scopes.parents.width = 1};
     pthread_mutex_lock(&work->lock);
     Dwarf *dwarf = dwarf_begin_elf(work->elf, DWARF_C_READ, NULL);
     pthread_mutex_unlock(&work->lock);
@@ -199,6 +223,7 @@ static void *resolve_units(void *context)
         walker.unit = (uint32_t)unit + 1;
         resolve_unit(&walker, dwarf, &work->units.items[unit]);
         key_map_free(&walker.seen);
+        scope_index_free(&walker.scopes);
         walker.texts.count = 0;
     }
     free(walker.texts.items);
