@@ -27,7 +27,7 @@ rankprof_mpi Open MPI OMPI_MAJOR_VERSION:OMPI_MINOR_VERSION:OMPI_RELEASE_VERSION
 @%:@elif defined I_MPI_VERSION
 rankprof_mpi Intel MPI I_MPI_VERSION
 @%:@elif defined MPICH_VERSION
-rankprof_mpi MPICH MPICH_VERSION
+rankprof_mpi "MPICH" MPICH_VERSION
 @%:@else
 rankprof_mpi MPI MPI_VERSION:MPI_SUBVERSION
 @%:@endif

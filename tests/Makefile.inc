@@ -33,5 +33,9 @@ bench: stage
 clean-local:
 	rm -rf '$(STAGE)' stage.log
 
-EXTRA_DIST += tests/bench tests/data tests/integration
+EXTRA_DIST += tests/lint.sh tests/other-mpi.sh tests/bench tests/data tests/integration
 .PHONY: stage check-mpi pytest bench $(BENCHMARKS)
+
+print-lint-flags:
+	@echo -D_GNU_SOURCE -DHAVE_CONFIG_H -fopenmp -I. -Ilib -Itools -I$(abs_builddir) \
+	    -I$(abs_builddir)/lib $(DEPENDENCY_CFLAGS) $$($(MPICC) --showme:compile)

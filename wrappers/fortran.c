@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 /* Referring to these makes the linker export a program's own copy of each. */
-#define DECLARE(what, symbol, offset) extern char symbol[] __attribute__((weak));
+#define DECLARE(what, symbol, offset) \
+    extern char symbol##_at_##what[] __asm__(#symbol) __attribute__((weak));
 FORTRAN_SENTINELS(DECLARE)
 
 const void *fortran_sentinels[FORTRAN_SENTINEL_COUNT][2];
@@ -45,8 +46,9 @@ void *fortran_twin(const char *name, const void *caller)
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static bool has_sentinels;
     pthread_mutex_lock(&lock);
-#define FIND(what, symbol, offset) \
-    add_sentinel(FORTRAN_##what, symbol ? symbol : find(#symbol, caller), offset);
+#define FIND(what, symbol, offset)                                                                \
+    add_sentinel(FORTRAN_##what, symbol##_at_##what ? symbol##_at_##what : find(#symbol, caller), \
+                 offset);
     if (!has_sentinels) {
         FORTRAN_SENTINELS(FIND)
     }
