@@ -30,6 +30,7 @@ lib_libanalysis_a_SOURCES += \
 	lib/analysis/compute/common.c lib/analysis/compute/common.h \
 	lib/analysis/compute/concurrency.c \
 	lib/analysis/compute/counters.c \
+	lib/analysis/compute/glossary.c \
 	lib/analysis/compute/locks.c \
 	lib/analysis/compute/metrics.c lib/analysis/compute/metrics.h \
 	lib/analysis/compute/placement.c lib/analysis/compute/placement.h \
