@@ -55,7 +55,7 @@ function heading(): HTMLElement {
     { class: "column row" },
     html("span", { class: "brand" }, "rankprof"),
     html("h1", { title: textIn(run, "command") }, title),
-    html("span", { class: "muted" }, facts.filter(Boolean).join("  ·  ")),
+    html("span", { class: "muted" }, facts.filter(Boolean).join(" · ")),
     html("span", { class: "spacer" }),
     runPicker(),
     themeButton(),

@@ -1,4 +1,5 @@
 // What all charts share: the frame, axes, legends, and one way to point at marks or step over them.
+import { sum } from "d3-array";
 import { axisBottom, axisLeft, type AxisScale } from "d3-axis";
 import type { NumberValue } from "d3-scale";
 import { pointer, select } from "d3-selection";
@@ -24,7 +25,8 @@ export interface Marks {
   choose?: (mark: number) => void;
 }
 
-const CHARACTER_WIDTH = 6.7;
+const characterWidths = new Map<string, number>();
+const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 const keyboardMarks = new Map<string, number>();
 
 export function holds(box: Box, x: number, y: number): boolean {
@@ -35,17 +37,31 @@ export function frame(label: string, width: number, height: number): SVGSVGEleme
   return svg("svg", { class: "chart", width, height, role: "img", "aria-label": label });
 }
 
-export function textWidth(text: string): number {
-  return text.length * CHARACTER_WIDTH;
+function characterWidth(character: string): number {
+  let width = characterWidths.get(character);
+  if (width === undefined && ruler) {
+    ruler.font = `12px ${getComputedStyle(document.body).fontFamily}`;
+    characterWidths.set(character, (width = ruler.measureText(character).width));
+  }
+  return width ?? 0;
 }
 
-/** Shortens a name to a width in pixels; a qualified name loses its scope first. */
+export function textWidth(text: string): number {
+  return sum(text, characterWidth);
+}
+
+/** Shortens a name to a width in pixels; a C++ name loses its outer scopes first. */
 export function fit(text: string, width: number): string {
-  const room = Math.floor(width / CHARACTER_WIDTH);
-  if (text.length <= room) return text;
-  if (room < 4) return "";
-  const unscoped = /^\w+::(.+)$/.exec(text)?.[1];
-  return unscoped ? fit(unscoped, width) : `${text.slice(0, room - 1)}…`;
+  if (textWidth(text) <= width) return text;
+  const inner = /^\w+::(\w+::.+)$/.exec(text)?.[1];
+  if (inner) return fit(inner, width);
+  let [kept, room] = ["", width - characterWidth("…")];
+  for (const character of text) {
+    room -= characterWidth(character);
+    if (room < 0) break;
+    kept += character;
+  }
+  return kept.length < 2 ? "" : `${kept}…`;
 }
 
 export function label(x: number, y: number, text: string, more: Attributes = {}): SVGElement {

@@ -1,6 +1,6 @@
 // A grid of coloured cells: functions by ranks, ranks by time, the communication matrix.
 import { max, min, range } from "d3-array";
-import { rgb } from "d3-color";
+import { lab, rgb } from "d3-color";
 import { scaleLinear } from "d3-scale";
 import { pointer } from "d3-selection";
 import { formatValue, type Unit } from "../model/format";
@@ -25,6 +25,7 @@ export interface HeatMap {
   values: Float64Array;
   unit: Unit;
   title: string;
+  hue: "cold" | "warm";
   domain?: [number, number];
   logarithmic?: boolean;
   /** For a time axis: the seconds that the columns span. */
@@ -53,7 +54,7 @@ function raster(map: HeatMap, plot: chart.Box, position: (value: number) => numb
       if (value > (largest[pixel] ?? 0)) largest[pixel] = value;
     }
   }
-  const shades = range(LEVELS).map((level) => rgb(ramp(level / (LEVELS - 1))));
+  const shades = range(LEVELS).map((level) => rgb(ramp(level / (LEVELS - 1), map.hue)));
   const palette = new Uint32Array(
     Uint8Array.from(shades.flatMap(({ r, g, b }) => [r, g, b, 255])).buffer,
   );
@@ -71,7 +72,7 @@ function colourKey(map: HeatMap, [low, high]: [number, number], right: number): 
   const highest = formatValue(high, map.unit);
   const left = right - RAMP_WIDTH - chart.textWidth(highest) - 12;
   const steps = range(0, RAMP_WIDTH, 4).map((x) =>
-    chart.rectangle({ x: left + x, y: 3, width: 5, height: 10 }, ramp(x / RAMP_WIDTH)),
+    chart.rectangle({ x: left + x, y: 3, width: 5, height: 10 }, ramp(x / RAMP_WIDTH, map.hue)),
   );
   const lowest = `${map.title}:  ${formatValue(low, map.unit)}`;
   const before = chart.label(left - 8, 8, lowest, { "text-anchor": "end" });
@@ -86,6 +87,19 @@ function seams(plot: chart.Box, rows: number, columns: number): SVGElement {
   const across = inner(rows, plot.height).map((y) => `M${plot.x} ${plot.y + y}h${plot.width}`);
   const down = inner(columns, plot.width).map((x) => `M${plot.x + x} ${plot.y}v${plot.height}`);
   return svg("path", { d: [...across, ...down].join(""), class: "seam" });
+}
+
+/** The values in the cells, where they have room. */
+function figures(map: HeatMap, plot: chart.Box, position: (value: number) => number): SVGElement[] {
+  const [across, down] = [plot.width / map.columns.count, plot.height / map.rows.count];
+  if (across < 64 || down < 18) return [];
+  return [...map.values].flatMap((value, cell) => {
+    if (!(value > 0)) return [];
+    const x = plot.x + ((cell % map.columns.count) + 0.5) * across;
+    const y = plot.y + (Math.floor(cell / map.columns.count) + 0.5) * down;
+    const ink = lab(ramp(position(value), map.hue)).l < 55 ? "cell light" : "cell";
+    return chart.label(x, y, formatValue(value, map.unit), { class: ink });
+  });
 }
 
 function dragToZoom(drawing: SVGSVGElement, zoom: (corners: [number, number][]) => void): void {
@@ -111,10 +125,10 @@ export function heatMap(width: number, map: HeatMap): SVGSVGElement {
   const top = columns.group ? 46 : 32;
   const plot = { x: margin, y: top, width: width - margin - 20, height: map.height };
   const [across, down] = [plot.width / columns.count, plot.height / rows.count];
-  const domain = map.domain ?? [
-    map.logarithmic ? (min(values, (value) => value || NaN) ?? 1) : 0,
-    max(values) ?? 1,
-  ];
+  const most = max(values) ?? 1;
+  // A logarithmic scale spans two decades or more, lest small differences look large.
+  const least = Math.min(min(values, (value) => value || NaN) ?? 1, most / 100);
+  const domain = map.domain ?? [map.logarithmic ? least : 0, most];
   const spread = map.logarithmic ? Math.log : Number;
   const [low, high] = [spread(domain[0]), spread(domain[1])];
   const position = (value: number): number =>
@@ -133,6 +147,7 @@ export function heatMap(width: number, map: HeatMap): SVGSVGElement {
     chart.rectangle(plot, "var(--well)"),
     raster(map, plot, position),
     seams(plot, rows.count, columns.count),
+    ...figures(map, plot, position),
     chart.leftAxis(plot, y, { ...yTicks, title: rows.title }, false),
     chart.bottomAxis(plot, x, { ...xTicks, title: columns.title }),
     slotMarks(columns, plot),

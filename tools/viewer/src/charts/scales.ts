@@ -1,7 +1,12 @@
 // Scales with ticks that read well in their unit, and the colours of all charts.
 import { range, ticks } from "d3-array";
 import { scaleLinear, type ScaleLinear } from "d3-scale";
-import { interpolateViridis, interpolateYlGnBu } from "d3-scale-chromatic";
+import {
+  interpolateBlues,
+  interpolateInferno,
+  interpolateViridis,
+  interpolateYlOrBr,
+} from "d3-scale-chromatic";
 import { formatRound, type Unit } from "../model/format";
 import { isDark } from "../ui/theme";
 import { textWidth, type Ticks } from "./chart";
@@ -22,10 +27,10 @@ export function category(index: number): string {
 }
 
 /** From 0, near the background, to 1. Lightness alone carries the order. */
-export function ramp(position: number): string {
-  return isDark()
-    ? interpolateViridis(0.08 + 0.92 * position)
-    : interpolateYlGnBu(0.06 + 0.9 * position);
+export function ramp(position: number, hue: "cold" | "warm"): string {
+  if (isDark())
+    return (hue === "cold" ? interpolateViridis : interpolateInferno)(0.12 + 0.8 * position);
+  return (hue === "cold" ? interpolateBlues : interpolateYlOrBr)(0.07 + 0.85 * position);
 }
 
 export function linear(
@@ -35,7 +40,10 @@ export function linear(
   title?: string,
 ): [ScaleLinear<number, number>, Ticks] {
   const top = high > low ? high : low + 1;
-  const count = Math.max(2, Math.min(Math.abs(pixels[1] - pixels[0]) / 70, 8));
+  const count = Math.max(
+    2,
+    Math.min(Math.abs(pixels[1] - pixels[0]) / (pixels[1] < pixels[0] ? 45 : 80), 8),
+  );
   // Byte counts are round in powers of 1024.
   const base = unit === "bytes" && top > 1 ? 1024 ** Math.floor(Math.log2(top) / 10) : 1;
   const all = ticks(low / base, top / base, count).map((value) => value * base);

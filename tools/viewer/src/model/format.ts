@@ -47,6 +47,7 @@ export function formatValue(value: number, unit: Unit): string {
   if (unit === "count" && Number.isInteger(value) && value < 1e10) return whole.format(value);
   const [size, suffix] = stepFor(value, unit);
   const scaled = value / size;
+  if (unit === "fraction" && scaled > 0 && scaled < 0.05) return "< 0.1 %";
   if (unit === "fraction")
     return scaled.toFixed(scaled && Math.abs(scaled) < 9.95 ? 1 : 0) + suffix;
   const exact = scaled === 0 || (size === 1 && unit !== "seconds" && Number.isInteger(scaled));

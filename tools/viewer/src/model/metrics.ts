@@ -43,9 +43,11 @@ export function routines(): Routine[] {
     ["hotspots", "self_time"],
   ] as const) {
     const { columns, rows } = view(source);
+    const anyShare = rows.some((row) => "share" in row);
     for (const row of rows) {
       const [name, timeByRank] = [textIn(row, "function"), row.by_rank?.[column]];
-      if (!timeByRank || found.has(name)) continue;
+      // MPI_Init and MPI_Finalize lie outside the elapsed time, and so have no share of it.
+      if (!timeByRank || found.has(name) || (anyShare && !("share" in row))) continue;
       const metrics = (): Metric[] => metricsOf(columns, row.by_rank);
       const time = numberIn(row, column);
       found.set(name, { name, row, isMpi: source === "mpi", time, timeByRank, metrics });

@@ -17,6 +17,10 @@ function sizeClass(row: Row): number {
   return bytes > 0 ? Math.round(Math.log2(bytes)) + 1 : 0;
 }
 
+function total(rows: Row[], column: string): number {
+  return sum(rows, (row) => numberIn(row, column));
+}
+
 function sizesCard(column: "calls" | "time"): HTMLElement {
   const table = view("sizes");
   const own = table.rows.filter((row) => row.function === chosen("function"));
@@ -27,13 +31,12 @@ function sizesCard(column: "calls" | "time"): HTMLElement {
   return card(
     { id: column === "calls" ? "sizes" : "sizes-time", title, term: "sizes", half: true, table },
     (width) => {
-      // Both cards order functions by time, so that a function has one colour.
-      const totals = rollups(
-        rows,
-        (some) => sum(some, (row) => numberIn(row, "time")),
-        (row) => textIn(row, "function"),
-      );
-      const names = sort(totals, ([, time]) => -time).map(([name]) => name);
+      // Both cards put the functions in one order, so that a function has one colour.
+      const [calls, time] = [total(rows, "calls"), total(rows, "time")];
+      const weight = (some: Row[]): number =>
+        total(some, "calls") / calls + (total(some, "time") / time || 0);
+      const weights = rollups(rows, weight, (row) => textIn(row, "function"));
+      const names = sort(weights, ([, share]) => -share).map(([name]) => name);
       const named = names.slice(
         0,
         COLOURS.categories.length - Number(names.length > COLOURS.categories.length),
@@ -45,7 +48,10 @@ function sizesCard(column: "calls" | "time"): HTMLElement {
             named[index] ? row.function === name : !named.includes(textIn(row, "function")),
           );
           const values = range(first, last + 1).map((size) =>
-            sum(members, (row) => (sizeClass(row) === size ? numberIn(row, column) : 0)),
+            total(
+              members.filter((row) => sizeClass(row) === size),
+              column,
+            ),
           );
           return {
             name,
@@ -58,7 +64,7 @@ function sizesCard(column: "calls" | "time"): HTMLElement {
         formatRound(Math.floor(2 ** (first + slot - 1)), "bytes");
       return [
         columnChart(width, {
-          ...{ label: title, height: 180, unit, title: quantity, layers },
+          ...{ label: title, height: 205, unit, title: quantity, layers },
           slots: { count: last - first + 1, title: "Message size, from", name: from },
           describe: (slot) =>
             facts(
@@ -83,6 +89,7 @@ export function communicationPage(): Child[] {
       lead: "The late ranks were busy with the cause while the others waited in the call.",
       empty: "No rank waited noticeably for another.",
       ...{ bar: "wait_time", colour: () => COLOURS.wait, rows: 5 },
+      also: ["caller"],
     }),
     matrixCard(),
     stack(sizesCard("calls"), sizesCard("time")),

@@ -1,23 +1,39 @@
 // The Details page: how the run was made, and every view that has no chart of its own.
-import { inWords } from "../model/format";
-import { currentRun, textIn, view } from "../model/report";
+import { formatValue } from "../model/format";
+import { currentRun, numberIn, summary, textIn, textsIn, view } from "../model/report";
 import { card } from "../ui/card";
 import { link } from "../ui/controls";
 import { html, type Child } from "../ui/dom";
 import { tableCard } from "../ui/table";
 import { hasOwnPlace, placeOfView } from "./places";
 
-const BRIEF_KINDS = ["run", "batch", "note"];
-
-export function metadataCard(brief: boolean): HTMLElement {
-  const table = view("metadata");
-  if (!brief) return tableCard(table, { title: "About this run", rows: 60 });
-  const rows = table.rows.filter((row) => BRIEF_KINDS.includes(textIn(row, "kind")));
-  const pairs = rows.flatMap((row) => [
-    html("dt", {}, inWords(textIn(row, "name"))),
-    html("dd", {}, textIn(row, "value")),
-  ]);
-  return card({ id: "about", title: "About this run", table }, () => [
+export function aboutCard(): HTMLElement {
+  const run = summary();
+  const time = (column: string): string => formatValue(numberIn(run, column), "seconds");
+  const library = view("metadata").rows.find(
+    ({ kind, name }) => kind === "mpi" && name === "library",
+  );
+  const facts: [name: string, value: string | false][] = [
+    ["Command", textIn(run, "command")],
+    ["Started", textIn(run, "started")],
+    ["Batch job", `${textIn(run, "batch_system")} ${textIn(run, "batch_job")}`.trim()],
+    ["MPI", textIn(library, "value")],
+    [
+      "Start and end",
+      "init_time" in run &&
+        `${time("init_time")} in MPI_Init and ${time("finalize_time")} in MPI_Finalize, apart from the elapsed time`,
+    ],
+    [
+      "Peak memory",
+      "peak_memory" in run &&
+        `${formatValue(numberIn(run, "peak_memory"), "bytes")} on the largest rank`,
+    ],
+    ["Not measured", textsIn(run, "limits").join("\n")],
+  ];
+  const pairs = facts.flatMap(([name, value]) =>
+    value ? [html("dt", {}, name), html("dd", {}, value)] : [],
+  );
+  return card({ id: "about", title: "About this run" }, () => [
     html("dl", { class: "pairs" }, ...pairs),
     html("p", { class: "note" }, link(placeOfView("metadata"), "System, libraries and settings")),
   ]);
@@ -33,7 +49,7 @@ export function detailsPage(): Child[] {
   ];
   return [
     ...filled.map((table) => tableCard(table, { bar: "time" })),
-    metadataCard(false),
+    tableCard(view("metadata"), { rows: 25 }),
     ...empty.map((table) => tableCard(table, { half: true })),
   ];
 }

@@ -141,6 +141,7 @@ export function matrixCard(): HTMLElement {
     return [
       heatMap(side + margin + 20, {
         ...{ label: "Communication matrix", height: side, margin },
+        hue: "warm",
         rows: axis("Sending", shown.source),
         columns: axis("Receiving", shown.destination),
         values: sums[quantity.picked.value],

@@ -12,7 +12,7 @@ import { link, picker } from "../ui/controls";
 import { html, type Child } from "../ui/dom";
 import { tableCard } from "../ui/table";
 import { term, withOptions } from "../ui/terms";
-import { metadataCard } from "./details";
+import { aboutCard } from "./details";
 import { placeOfView } from "./places";
 import { binSlots } from "./rank-axis";
 import { timeCard } from "./time-per-rank";
@@ -176,5 +176,5 @@ export function overviewPage(): Child[] {
   const bins = range(currentRun().bins.length);
   const left = stack(findingsCard(), functionsCard(all));
   const right = stack(efficiencyCard(), timeCard({ bins, slots: binSlots(bins) }, all, true));
-  return [verdict(), left, right, metadataCard(true)];
+  return [verdict(), left, right, aboutCard()];
 }

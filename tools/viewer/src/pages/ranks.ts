@@ -61,7 +61,8 @@ function heatCard({ bins, slots }: Arrangement, all: Routine[]): HTMLElement {
     { value: "relative", label: "Share of each row's maximum" },
   ]);
   const shown = all.filter(
-    ({ name }, index) => index < HEAT_MAP_ROWS || name === chosen("function"),
+    ({ name, time }, index) =>
+      (index < HEAT_MAP_ROWS && time * 1000 >= (all[0]?.time ?? 0)) || name === chosen("function"),
   );
   const lead =
     "A row of one colour is evenly spread. Click a cell to choose its function and rank.";
@@ -93,12 +94,13 @@ function heatCard({ bins, slots }: Arrangement, all: Routine[]): HTMLElement {
       heatMap(width, {
         ...{
           label: options.title,
-          height: shown.length * 20,
+          height: shown.length * 22,
           margin: 210,
           rows,
           columns: slots,
           values,
         },
+        hue: "cold",
         unit: relative ? "fraction" : "seconds",
         title: isBinned() ? "Most in the group" : "Time",
         describe: ({ row, column }) =>
@@ -132,7 +134,7 @@ function scatterCard(all: Routine[], picked: Metric | undefined): HTMLElement {
   const x = picker("x", "Across", options, named("compute_time"));
   const y = picker("y", "Up", options, named("mpi_time"));
   const series = new Map<number, Series>();
-  const points = range(currentRun().bins.length).map((bin) => {
+  const points = sort(range(currentRun().bins.length), clusterOf).map((bin) => {
     const cluster = clusterOf(bin);
 
     const own = series.get(cluster) ?? {
@@ -181,7 +183,7 @@ export function ranksPage(): Child[] {
     histogram,
     scatterCard(all, picked),
     heatCard(arrangement, all),
-    tableCard(view("clusters"), { term: "cluster" }),
+    tableCard(view("clusters"), { term: "cluster", also: ["difference"] }),
     tableCard(view("ranks"), odd),
   ];
 }

@@ -136,7 +136,13 @@ function lines(file: string, all: Row[], target: number): Child[] {
     ];
   });
   const headings = [
-    ...columns.map((column) => html("th", { class: "number" }, term(column.term, column.heading))),
+    ...columns.map((column) =>
+      html(
+        "th",
+        { class: column.colour ? "number bar" : "number" },
+        term(column.term, column.heading),
+      ),
+    ),
     html("th", { class: "number" }, "Line"),
     html("th", { title: file }, baseName(file)),
   ];

@@ -5,11 +5,13 @@ import { COLOURS } from "../charts/scales";
 import { formatValue } from "../model/format";
 import type { Routine } from "../model/metrics";
 import { byRank, chooseBin } from "../model/ranks";
-import { currentRun } from "../model/report";
+import { currentRun, numberIn } from "../model/report";
 import { absence, card } from "../ui/card";
 import type { Child } from "../ui/dom";
 import type { Fact } from "../ui/tooltip";
 import { binFacts, type Arrangement } from "./rank-axis";
+
+const LEAST_SHARE = 0.005;
 
 export function timeCard({ bins, slots }: Arrangement, all: Routine[], half = false): HTMLElement {
   const { elapsed, mpi_time: mpiTime, compute_time: computeTime } = currentRun().by_rank;
@@ -23,7 +25,7 @@ export function timeCard({ bins, slots }: Arrangement, all: Routine[], half = fa
         return { name, colour, value: (slot) => values[bins[slot] ?? 0] ?? NaN };
       };
       const calls = all
-        .filter(({ isMpi, name }) => isMpi && !/^MPI_(Init|Init_thread|Finalize)$/.test(name))
+        .filter(({ isMpi, row }) => isMpi && numberIn(row, "share") >= LEAST_SHARE)
         .slice(0, COLOURS.mpiShades.length - 1)
         .map(({ name, timeByRank }, index) =>
           layer(name, COLOURS.mpiShades[index] ?? "", byRank(timeByRank).mean),

@@ -44,6 +44,7 @@ function timelineCard(): HTMLElement {
   return card({ ...about, lead, controls: [quantity.element] }, (width) => [
     heatMap(width, {
       ...{ label: about.title, margin: 76, unit, title: label, seconds },
+      hue: value === "memory" ? "cold" : "warm",
       height: Math.min(Math.max(bins.length * 28, 80), 420),
       rows: { ...binSlots(range(bins.length)), title: "Rank" },
       columns: { count: steps, title: "Time since MPI_Init", name: moment },

@@ -110,11 +110,11 @@ export function treeCard({ id, title, lead, opensFrom }: typeof TOP_DOWN): HTMLE
         html("td", {}, placeLink(row) || ABSENT),
       );
     };
-    const number = (name: string, text?: string): HTMLElement =>
-      html("th", { class: "number" }, term(name, text));
+    const number = (name: string, style = "number"): HTMLElement =>
+      html("th", { class: style }, term(name));
     const headings = [
       html("th", {}, term("function")),
-      id === TOP_DOWN.id ? number("total_time") : number("self_time"),
+      number(id === TOP_DOWN.id ? "total_time" : "self_time", "number bar"),
       number("share"),
       hasOwn && number("self_time"),
       hasOwn && number("calls"),

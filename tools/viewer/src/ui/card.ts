@@ -62,7 +62,7 @@ export function absence(reason: string): HTMLElement {
 }
 
 export function note(text: string): HTMLElement {
-  return html("p", { class: "note" }, text);
+  return html("p", { class: "note" }, ...withOptions(text));
 }
 
 export function card(options: Card, draw: (width: number) => Child[]): HTMLElement {

@@ -52,7 +52,7 @@ export function numberCell(value: number, unit: Unit, share?: number, colour?: s
   const cell = html("td", { class: "number" }, formatValue(value, unit));
   if (share === undefined) return cell;
   cell.classList.add("bar");
-  cell.style.setProperty("--share", `${Math.abs(share) * 100 || 0}%`);
+  cell.style.setProperty("--share", String(Math.abs(share) || 0));
   if (colour) cell.style.setProperty("--colour", colour);
   return cell;
 }

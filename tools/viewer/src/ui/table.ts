@@ -13,6 +13,8 @@ import { explained } from "./terms";
 export interface Listing {
   /** By default those of the text report. */
   columns?: string[];
+  /** Columns to show besides. */
+  also?: string[];
   /** The column that gets bars, and a twin for the chosen rank. */
   bar?: string;
   colour?: (row: Row) => string;
@@ -22,17 +24,24 @@ export interface Listing {
 
 const MORE_ROWS = 50;
 
-function shownColumns({ columns, rows }: Table, names?: string[]): Column[] {
+function shownColumns(
+  { columns, rows }: Table,
+  { columns: names, also = [], bar }: Listing,
+): Column[] {
   const listed = names
     ? names.flatMap((name) => columns.filter((column) => column.name === name))
-    : columns.filter(({ heading }) => heading !== null);
+    : columns.filter(
+        ({ name, heading }) => heading !== null || name === bar || also.includes(name),
+      );
   const says = (name: string, value: unknown): boolean =>
     value !== undefined && !(value === 0 && /(^|_)job$/.test(name));
   return listed.filter(({ name }) => rows.some((row) => says(name, row[name])));
 }
 
 export function headingOf({ name, heading }: Column): string {
-  return inWords(heading?.replace(/^\((.*)\)$/, "on $1") ?? name);
+  if (heading === "(rank)") return "On rank";
+  // In text, such headings lean on the column before.
+  return inWords(!heading || heading.startsWith("(") ? name : heading);
 }
 
 function isChosen(row: Row): boolean {
@@ -52,7 +61,7 @@ export function grid(headings: Child[], rows: HTMLElement[], style = "scroll"): 
 }
 
 export function listing(id: string, table: Table, options: Listing = {}): Child[] {
-  const columns = shownColumns(table, options.columns);
+  const columns = shownColumns(table, options);
   const [sortName, direction] = chosen(`sort.${id}`)?.split(":") ?? [];
   const sorted = columns.find(({ name }) => name === sortName);
   const compare = direction === "ascending" ? ascending : descending;
@@ -82,7 +91,14 @@ export function listing(id: string, table: Table, options: Listing = {}): Child[
       column.name,
     );
     return [
-      html("th", { class: isNumber ? "number" : undefined, "aria-sort": now }, control),
+      html(
+        "th",
+        {
+          class: column === bar ? "number bar" : isNumber ? "number" : undefined,
+          "aria-sort": now,
+        },
+        control,
+      ),
       column === bar && twin && html("th", { class: "number" }, inWords(scope())),
     ];
   });

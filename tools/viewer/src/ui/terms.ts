@@ -25,9 +25,16 @@ export function term(name: string, text = inWords(name)): HTMLElement {
   return explained(html("span", {}, text), name);
 }
 
-/** A sentence in which command-line options stand out. */
+const COMMAND = [
+  /`[^`]+`/,
+  /mpirun(?: --[a-z-]+ [^\s.,;]+)+/,
+  /(?:rankprof [a-z]+ )?(?<![\w-])--[a-z-]+(?: (?:locks|memory-access|[A-Z]+\b))?/,
+];
+const COMMANDS = new RegExp(`(${COMMAND.map(({ source }) => source).join("|")})`);
+
+/** A sentence in which commands and options stand out. */
 export function withOptions(text: string): Child[] {
-  const option =
-    /((?:rankprof (?:run|merge|html) )?(?<![\w-])--[a-z-]+(?: (?:locks|memory-access|[A-Z]+\b))?)/;
-  return text.split(option).map((piece, index) => (index % 2 ? html("code", {}, piece) : piece));
+  return text
+    .split(COMMANDS)
+    .map((piece, index) => (index % 2 ? html("code", {}, piece.replaceAll("`", "")) : piece));
 }
