@@ -2,6 +2,8 @@
 #ifndef RANKPROF_RECORD_SESSION_DIRECTORY_H
 #define RANKPROF_RECORD_SESSION_DIRECTORY_H
 
+#include "record/session/state.h"
+
 /* Fills in the placeholders, without touching the file system. */
 void directory_start(void);
 
@@ -11,9 +13,10 @@ const char *directory_path(void);
 /* As the user would type it where the run began. */
 const char *directory_as_given(void);
 
-/* Open MPI does not tell ranks that it starts through ssh of the batch job. If the name depends on
- * that, such a rank looks for the directory in which rank 0 has made this file, and waits briefly
- * for it. Otherwise this does nothing. */
-void directory_follow_rank_zero(const char *file);
+/* A rank may arrive at another name than rank 0: one of another program than the launch's first has
+ * its own name and working directory, and one that Open MPI starts through ssh does not know the
+ * batch job. Such a rank looks for the directory in which rank 0 has made this file, and waits
+ * briefly for it. For any other rank this does nothing. */
+void directory_follow_rank_zero(const char *file, bool other_program);
 
 #endif

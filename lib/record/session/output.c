@@ -86,8 +86,6 @@ static const char *file_name(const struct identity *identity, int rank, unsigned
 
 static int create(const struct identity *identity)
 {
-    if (identity->world.rank != 0)
-        directory_follow_rank_zero(file_name(identity, 0, 0));
     unsigned unique = (unsigned)identity->world.token;
     for (int attempt = 0; attempt < CREATE_ATTEMPTS; attempt++) {
         if (snprintf(path, sizeof path, "%s/%s", directory_path(),
@@ -143,10 +141,26 @@ static bool share_file_name(const struct identity *one, const struct identity *o
            one->world.size == other->world.size;
 }
 
+static void settle_directory(const struct identity *identity)
+{
+    static const struct identity *settled;
+    if (identity == settled || identity->world.rank == 0 || identity->world.token)
+        return;
+    settled = identity;
+    char before[PATH_MAX];
+    snprintf(before, sizeof before, "%s", directory_path());
+    directory_follow_rank_zero(file_name(identity, 0, 0), identity->world.application > 0);
+    if (owner && strcmp(before, directory_path()) != 0) {
+        output_discard();
+        rmdir(before);
+    }
+}
+
 void output_store(const struct identity *identity, const struct byte_buffer *snapshot, bool last)
 {
     if (removed)
         return;
+    settle_directory(identity);
     if (owner && !share_file_name(owner, identity))
         output_discard();
     int error = !snapshot ? ENOMEM : owner ? check_descriptor() : create(identity);

@@ -15,6 +15,7 @@ struct session_world {
     int rank;
     int size;
     uint64_t token;          /* 0 if launched; for a spawned job, what its parents chose */
+    int application;         /* MPI_APPNUM: which of the launch's programs this is */
     bool concurrent_calls;   /* MPI_THREAD_MULTIPLE */
     const char *mpi_library; /* its version text; lives for ever */
 };
