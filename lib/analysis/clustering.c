@@ -67,7 +67,8 @@ static struct split split_along(const struct points *points, size_t feature,
 {
     struct bin bins[BINS] = {0}, above[BINS + 1] = {0}, below = {0};
     struct split at_gap = {0}, at_least_variance = {0};
-    if (!fill_bins(bins, points->features[feature], cluster, points->tolerance))
+    double tolerance = points->tolerances[feature];
+    if (!fill_bins(bins, points->features[feature], cluster, tolerance))
         return at_gap;
     for (size_t i = BINS; i-- > 0;) {
         above[i] = above[i + 1];
@@ -83,15 +84,14 @@ static struct split split_along(const struct points *points, size_t feature,
                            upper->sum * upper->sum / upper->count) /
                           (double)cluster->count;
         double gap = upper->min - below.max;
-        if (gap > widest_gap && gap >= points->tolerance) {
+        if (gap > widest_gap && gap >= tolerance) {
             widest_gap = gap;
             at_gap = split;
         }
         if (variance < least_variance) {
             least_variance = variance;
             double distinct = DISTINCT_DEVIATIONS * sqrt(fmax(variance, 0));
-            double needed =
-                fmin(WIDE_TOLERANCES * points->tolerance, fmax(points->tolerance, distinct));
+            double needed = fmin(WIDE_TOLERANCES * tolerance, fmax(tolerance, distinct));
             at_least_variance = split.distance >= needed ? split : (struct split){0};
         }
     }

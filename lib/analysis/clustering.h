@@ -15,8 +15,8 @@ enum {
 
 struct points {
     const double *const *features; /* features[feature][point] */
+    const double *tolerances; /* by feature: groups whose means are closer than this are alike */
     size_t feature_count;
-    double tolerance; /* groups whose means are closer than this are alike */
 };
 
 struct cluster {

@@ -11,8 +11,9 @@ enum {
     FEATURES_PER_TABLE = 8,
     FEATURE_LIMIT = 1 + 2 * FEATURES_PER_TABLE,
     DIFFERENCES_TOLD = 3,
-    /* A cluster is an outlier if it is one of at least this many ranks, or under 1 % of them. */
-    FEW_RANKS = 4,
+    /* A single rank is an outlier only beside a group of this size. */
+    SMALLEST_GROUP = 3,
+    NOISE_DEVIATIONS = 3,
 };
 
 /* Of the mean elapsed time. */
@@ -24,6 +25,7 @@ struct feature {
     const char *file;
     uint64_t line;
     double *values;
+    double noise; /* the standard deviation that sampling alone gives the largest value */
 };
 
 struct analysis {
@@ -156,10 +158,32 @@ static void add_features(struct analysis *analysis, enum table_id table, size_t 
     key_map_free(&found.keys);
 }
 
+/* The number of samples in a function is close to Poisson-distributed. */
+static void estimate_noise(struct analysis *analysis)
+{
+    const struct rows *rows = selection_rows(analysis->selection, TABLE_samples);
+    double seconds = 0, samples = 0;
+    for (size_t n = 1; n <= rows->count; n++) {
+        const struct samples_row *row = ROW(rows, samples, n);
+        if (rows->holders[n - 1] && row->samples != FORMAT_UNKNOWN &&
+            row->cpu_time != FORMAT_UNKNOWN) {
+            seconds += (double)row->cpu_time * 1e-9;
+            samples += (double)row->samples;
+        }
+    }
+    for (size_t i = 0; samples && i < analysis->feature_count; i++) {
+        double largest = 0;
+        for (size_t process = 0; process < analysis->process_count; process++)
+            largest = fmax(largest, analysis->features[i].values[process]);
+        analysis->features[i].noise = sqrt(largest * seconds / samples);
+    }
+}
+
 static void choose_features(struct analysis *analysis, double shortest_elapsed)
 {
     double least = shortest_elapsed * TOLERANCE / 2;
     add_features(analysis, TABLE_samples, COLUMN_OF(samples, cpu_time), least);
+    estimate_noise(analysis);
     add_features(analysis, TABLE_calls, COLUMN_OF(calls, time), least);
     double *outside = allocate(analysis->process_count, sizeof *outside);
     for (size_t i = 0; i < analysis->process_count; i++)
@@ -179,14 +203,14 @@ static double mean_of(const double *values, const struct cluster *cluster)
 
 static void tell_difference(FILE *out, const struct feature *feature, double own, double usual)
 {
-    fputs(text_quantity(own, UNIT_SECONDS).text, out);
+    fprintf(out, "%s instead of %s", text_quantity(own, UNIT_SECONDS).text,
+            text_quantity(usual, UNIT_SECONDS).text);
     if (feature->function)
         fprintf(out, " in %s", feature->function);
     else
         fputs(" outside MPI", out);
     if (feature->file)
         fprintf(out, " (%s)", text_place(feature->file, (int64_t)feature->line).text);
-    fprintf(out, " against %s", text_quantity(usual, UNIT_SECONDS).text);
 }
 
 /* Compares with the largest cluster, and that one with the second. */
@@ -194,14 +218,17 @@ static void describe(struct analysis *analysis, struct cell *row,
                      const struct clustering *clustering, size_t number, double tolerance)
 {
     size_t other = number ? 0 : 1;
+    double largest = 0;
     double own[FEATURE_LIMIT] = {0}, usual[FEATURE_LIMIT] = {0}, weights[FEATURE_LIMIT] = {0};
     for (size_t i = 0; i < analysis->feature_count; i++) {
         own[i] = mean_of(analysis->features[i].values, &clustering->clusters[number]);
         usual[i] = mean_of(analysis->features[i].values, &clustering->clusters[other]);
-        weights[i] = fabs(own[i] - usual[i]);
-        /* A function says more than the time outside MPI, which it is part of. */
-        if (!analysis->features[i].function)
-            weights[i] = fmin(weights[i], tolerance / 2);
+        /* The time outside MPI comes last, and is told only if no one function explains it. */
+        double difference = fabs(own[i] - usual[i]);
+        if (difference >= NOISE_DEVIATIONS * analysis->features[i].noise &&
+            (analysis->features[i].function || difference > 2 * largest))
+            weights[i] = difference;
+        largest = fmax(largest, weights[i]);
     }
     char *text;
     size_t length;
@@ -242,7 +269,7 @@ static void add_row(struct analysis *analysis, const struct clustering *clusteri
     row[CLUSTER] = cell_integer((int64_t)number + 1);
     row[RANKS] = cell_integer((int64_t)cluster->count);
     row[MEMBERS] = cell_ranks(table, ranks, cluster->count);
-    bool alone = cluster->count == 1 && clustering->clusters[0].count >= FEW_RANKS - 1;
+    bool alone = cluster->count == 1 && clustering->clusters[0].count >= SMALLEST_GROUP;
     row[OUTLIER] = cell_integer(alone || cluster->count * 100 < rank_count);
     row[ELAPSED] = cell_number(mean_of(analysis->times.elapsed, cluster));
     row[MPI_TIME] = cell_number(mean_of(analysis->times.mpi_time, cluster));
@@ -261,13 +288,16 @@ static void cluster_job(struct analysis *analysis, const struct job *job)
             all.members[all.count++] = (uint32_t)i;
     if (all.count) {
         const double *features[FEATURE_LIMIT];
-        for (size_t i = 0; i < analysis->feature_count; i++)
+        double tolerances[FEATURE_LIMIT];
+        double tolerance = TOLERANCE * mean_of(analysis->times.elapsed, &all);
+        for (size_t i = 0; i < analysis->feature_count; i++) {
             features[i] = analysis->features[i].values;
-        struct points points = {features, analysis->feature_count,
-                                TOLERANCE * mean_of(analysis->times.elapsed, &all)};
+            tolerances[i] = fmax(tolerance, NOISE_DEVIATIONS * analysis->features[i].noise);
+        }
+        struct points points = {features, tolerances, analysis->feature_count};
         struct clustering clustering = cluster_points(&points, all.members, all.count);
         for (size_t i = 0; i < clustering.count; i++)
-            add_row(analysis, &clustering, i, all.count, points.tolerance);
+            add_row(analysis, &clustering, i, all.count, tolerance);
         if (clustering.at_limit)
             table_note(
                 analysis->table,

@@ -31,7 +31,7 @@ def test_groups_and_an_outlier_are_told_apart_by_their_functions(tmp_path):
     assert (boundary["members"], boundary["outlier"]) == (list(range(24)), False)
     assert (writer["members"], writer["outlier"]) == ([77], True)
     assert (boundary["function"], writer["function"]) == ("boundary", "write_output")
-    assert "2.00 s in write_output against 0" in writer["difference"]
+    assert "2.00 s instead of 0 s in write_output" in writer["difference"]
     text = rankprof("report", tmp_path / "profile.db", "--view", "clusters").stdout
     assert "(outlier): rank 77" in text and "ranks 0-23" in text
 
@@ -41,6 +41,15 @@ def test_a_slope_is_cut_into_stretches_of_neighbours(tmp_path):
     assert 3 <= len(clusters) <= 8
     for members in (cluster["members"] for cluster in clusters):
         assert members == list(range(members[0], members[-1] + 1))
+
+
+def test_chance_in_few_samples_makes_no_clusters(tmp_path):
+    for rank, counts in enumerate([(44, 56), (50, 50), (52, 48), (58, 42)]):
+        samples = [Timer(f"main => [CONTEXT] main => [SAMPLE] {name}", n, n * 5000, n * 5000)
+                   for name, n in zip(["relax", "boundary"], counts)]
+        write_tau(tmp_path / "tau", rank, [Timer("main", 1, 5e5, 5e5), *samples])
+    rankprof("import", tmp_path / "tau", "-o", tmp_path / "profile.db")
+    assert len(view(tmp_path / "profile.db", "clusters")) == 1
 
 
 def test_only_the_chosen_ranks_are_compared(tmp_path):

@@ -40,19 +40,20 @@ def test_tau_and_back_keeps_calls_times_and_the_matrix(result, tmp_path):
     assert (site["calls"], site["path"][-2:]) == (30, ["main", "pass_on"])
     assert column(again, "hotspots", "function", "self_time")["compute"] == approx(
         column(result, "hotspots", "function", "self_time")["compute"])
+    assert by("function", view(again, "timers"))["compute"]["calls"] is None
     assert {(row["source"], row["destination"]): (row["messages"], row["bytes"])
             for row in view(again, "matrix")} == {
         (0, 1): (10, 1280), (1, 2): (10, 1280), (2, 0): (10, 1280), (0, 2): (1, 8)}
 
 
-def test_tau_files_start_as_hatchet_needs_them(result, tmp_path):
+def test_tau_files_are_as_hatchet_and_pprof_need_them(result, tmp_path):
     rankprof("export", result, "--to", "tau", "-o", tmp_path)
     for path in tmp_path.rglob("profile.*"):
         header, heading, root = path.read_text().splitlines()[:3]
         metric = header.split("_MULTI_")[1]
         assert f"<metadata><attribute><name>Metric Name</name><value>{metric}<" in heading
         assert re.fullmatch(r'"\.TAU application" 1( \d+){4} GROUP="TAU_DEFAULT"', root)
-        assert "\n0 userevents" not in path.read_text()
+        assert "\n0 userevents" not in path.read_text() and '" 0 ' not in path.read_text()
 
 
 def test_ranks_that_are_left_out_get_placeholders_and_come_back_as_missing(result, tmp_path):

@@ -175,6 +175,7 @@ static void parse_groups(struct tau_names *names, struct tau_name *name, const c
         for (size_t i = 0; i < COUNT_OF(repeating_groups); i++)
             if (strcmp(group, repeating_groups[i]) == 0)
                 name->kind = ROW_REPETITION;
+        name->uncounted |= strcmp(group, TAU_UNCOUNTED_GROUP) == 0;
         name->throttled |= strcmp(group, "TAU_DISABLE") == 0;
     }
     name->groups = *joined ? keep(names, joined) : NULL;

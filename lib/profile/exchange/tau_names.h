@@ -7,6 +7,8 @@
 #define TAU_FILE_MARK "templated_functions"
 #define TAU_METRIC_PREFIX "MULTI__"
 #define TAU_ROOT_TIMER ".TAU application"
+/* Marks exported rows whose 1 call stands for an unknown number, since pprof hides rows with 0. */
+#define TAU_UNCOUNTED_GROUP "CALLS_NOT_COUNTED"
 #define TAU_SENT_TO_NODE "Message size sent to node "
 
 enum tau_symbol_kind {
@@ -43,6 +45,7 @@ struct tau_name {
     size_t path;
     size_t timer; /* for a sample, the path of the timer that was running */
     const char *groups;
+    bool uncounted;
     bool throttled; /* TAU stopped measuring it during the run */
 };
 

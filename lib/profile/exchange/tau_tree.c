@@ -105,10 +105,12 @@ static void add_values(struct tau_values *sum, const struct tau_values *values, 
     sum->inclusive += sign * values->inclusive;
 }
 
-static void sum_row(struct tau_tree *tree, const struct tau_row *row)
+static void sum_row(struct tau_tree *tree, struct tau_row *row)
 {
     const struct tau_name *name = &tree->names.names.items[row->name];
     const struct tau_path *path = &tree->names.paths.items[name->path];
+    if (name->uncounted)
+        row->values.calls = 0;
     if (name->kind == ROW_SAMPLE)
         path_sums(tree, name->timer)->sampled += row->values.exclusive;
     if (name->kind != ROW_TIMER)
@@ -122,7 +124,7 @@ static void sum_row(struct tau_tree *tree, const struct tau_row *row)
     }
 }
 
-/* Formats that need a number of calls get 0 from tools that counted none. */
+/* A row with a value but no calls was not counted. */
 static uint64_t calls_cell(double calls)
 {
     return calls > 0 ? imported_cell(calls) : FORMAT_UNKNOWN;

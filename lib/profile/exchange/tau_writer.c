@@ -59,6 +59,9 @@ static char *timer_name(struct profile *profile, const struct export_place *plac
 {
     const char *function = profile_text(profile, place->function);
     const char *file = profile_text(profile, place->file);
+    /* Hatchet fails on the position if a brace comes before it or a blank within it. */
+    if (file && (strchr(function, '{') || strchr(file, ' ')))
+        file = NULL;
     char *whole =
         file ? format_text("%s [{%s} {0,0}-{0,0}]", function, file)
              : format_text("%s%s", function, place->is_mpi && !strchr(function, ' ') ? "()" : "");
@@ -260,7 +263,7 @@ static void write_attribute(FILE *out, const char *name, const char *value)
     fprintf(out, "<attribute><name>%s</name><value>", name);
     char *text = export_name(value, "", 0);
     for (const char *at = text; *at; at++)
-        if (strchr("<>&", *at))
+        if (strchr("<>&#", *at))
             fprintf(out, "&#%d;", *at);
         else
             fputc(*at, out);
@@ -289,7 +292,8 @@ static void write_values(FILE *out, const struct values *values, size_t quantity
                          const char *groups)
 {
     const struct values *calls = &values[QUANTITY_CALLS];
-    fprintf(out, "\" %" PRIu64 " %" PRIu64, calls->exclusive, calls->inclusive);
+    fprintf(out, "\" %" PRIu64 " %" PRIu64, calls->exclusive ? calls->exclusive : 1,
+            calls->inclusive);
     uint64_t both[] = {values[quantity].exclusive, values[quantity].inclusive};
     uint64_t unit = quantity == QUANTITY_TIME ? NANOSECONDS_PER_MICROSECOND : 1;
     for (size_t i = 0; i < COUNT_OF(both); i++)
@@ -297,7 +301,7 @@ static void write_values(FILE *out, const struct values *values, size_t quantity
             fprintf(out, " %" PRIu64, (both[i] + unit / 2) / unit);
         else
             fprintf(out, " %" PRIu64 ".%03" PRIu64, both[i] / unit, both[i] % unit);
-    fprintf(out, " 0 GROUP=\"%s\"\n", groups);
+    fprintf(out, " 0 GROUP=\"%s%s\"\n", groups, calls->exclusive ? "" : "|" TAU_UNCOUNTED_GROUP);
 }
 
 static void write_rows(FILE *out, struct tau_writer *writer, size_t quantity)
