@@ -1,0 +1,135 @@
+"""Serial sections, imbalance, bindings and waits agree with what was planted."""
+import os
+
+import pytest
+
+from compute_support import COMPUTE, HIGHEST_RATE, build_serial, profile_alone, total
+from support import build, by, line_of, profile, rankprof, require, view
+
+CPUS = sorted(os.sched_getaffinity(0))
+needs_two_cores = pytest.mark.skipif(len(CPUS) < 2, reason="needs two cores")
+
+
+def phases(*arguments, **options):
+    return profile_alone(build_serial("phases.c", "-fopenmp"), *arguments, options=HIGHEST_RATE,
+                         **options)[0]
+
+
+def work_by_busy_threads(result):
+    """Shares of the work, which unlike shares of elapsed time do not depend on other load."""
+    rows = view(result, "concurrency")
+    work = {row["busy_threads"]: row["time"] * row["busy_threads"] for row in rows}
+    return {busy: time / sum(work.values()) for busy, time in work.items()}
+
+
+@pytest.fixture(scope="module")
+def spinning():
+    return phases("openmp", 60, 0.0503, env={"OMP_WAIT_POLICY": "active"})
+
+
+@needs_two_cores
+def test_the_serial_section_is_named_and_measured(spinning):
+    (first, *others) = view(spinning, "serial")
+    assert first["function"] == "alone"
+    assert first["time"] / 3.018 == pytest.approx(0.4, abs=0.03)
+    assert total(others, "time") < 0.1
+
+
+@needs_two_cores
+def test_spinning_is_waiting_and_not_work(spinning):
+    main, worker = view(spinning, "threads")
+    assert (main["kind"], worker["kind"]) == ("main", "openmp")
+    assert main["work_time"] / 3.018 == pytest.approx(0.9, abs=0.04)
+    assert worker["work_time"] / 3.018 == pytest.approx(0.5, abs=0.04)
+    assert worker["openmp_wait_time"] > 0.2
+
+
+@needs_two_cores
+def test_imbalance_that_moves_between_threads_is_found_in_its_region(spinning):
+    uneven, even = view(spinning, "openmp")
+    assert uneven["function"].startswith("uneven") and even["function"].startswith("even")
+    assert uneven["imbalance_share"] == pytest.approx(0.25, abs=0.06)
+    assert even["imbalance_share"] < uneven["imbalance_share"]
+
+
+@needs_two_cores
+def test_stacks_of_openmp_threads_are_whole(spinning):
+    roots = [row for row in view(spinning, "tree") if row["depth"] == 0]
+    incomplete = [row for row in roots if "unwound" in row["function"]]
+    assert total(incomplete, "total_time") < 0.01 * total(roots, "total_time")
+
+
+@needs_two_cores
+def test_the_serial_fraction_of_posix_threads_is_found():
+    result = phases("pthreads", 40, 0.0503)
+    assert by("function", view(result, "serial"))["alone"]["time"] / 2.012 == pytest.approx(
+        0.4, abs=0.04)
+    assert view(result, "concurrency")[0]["cores"] == len(CPUS)
+
+
+def test_two_threads_on_one_core_are_oversubscribed():
+    taskset = require("taskset", "util-linux")
+    result, _ = profile_alone(taskset, "-c", CPUS[0], build_serial("phases.c", "-fopenmp"),
+                              "pthreads", 2, 0.2)
+    (row,) = view(result, "binding")
+    assert (row["threads"], row["cores"], row["oversubscribed"]) == (2, 1, True)
+
+
+def test_ranks_bound_to_one_core_overlap():
+    taskset = require("taskset", "util-linux")
+    result = profile(2, taskset, "-c", CPUS[0], build_serial("shares.c"), 0.05)
+    (row,) = view(result, "binding")
+    assert (row["ranks"], row["overlapping"], row["oversubscribed"]) == ([0, 1], True, True)
+
+
+@needs_two_cores
+def test_ranks_with_a_core_each_do_not_overlap():
+    taskset = require("taskset", "util-linux")
+    choose = f'set -- {CPUS[0]} {CPUS[1]}; shift ${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}'
+    script = f'{choose}; exec {taskset} -c $1 "$0" 0.05'
+    rows = view(profile(2, "sh", "-c", script, build_serial("shares.c")), "binding")
+    assert [(row["ranks"], row["overlapping"], row["oversubscribed"]) for row in rows] == [
+        ([0], False, False), ([1], False, False)]
+
+
+@pytest.fixture(scope="module", params=["gcc", "clang"])
+def waits(request):
+    """The view, and the waits that the program timed itself, with each OpenMP runtime."""
+    compiler = require(request.param, request.param)
+    try:
+        program = build(COMPUTE / "waits.c", "-fopenmp", "-pthread", compiler=compiler)
+    except AssertionError:
+        pytest.skip(f"{compiler} cannot build OpenMP programs (Debian: libomp-dev)")
+    result, process = profile_alone(program, options=("--collect", "locks"), cwd=program.parent)
+    timed = {kind: float(time) for kind, time in map(str.split, process.stdout.splitlines())}
+    return view(result, "locks"), timed
+
+
+def test_each_kind_of_wait_takes_as_long_as_the_program_saw(waits):
+    rows, timed = waits
+    assert len(timed) == 10
+    for kind, seconds in timed.items():
+        assert total(rows, "wait_time", kind=kind) == pytest.approx(seconds, rel=0.03, abs=0.02), kind
+
+
+def test_a_contended_mutex_names_its_waiter_and_holder_and_a_free_one_is_absent(waits):
+    (row,) = [row for row in waits[0] if row["kind"] == "mutex"]
+    assert (row["object"], row["waits"], row["path"]) == ("ledger", 1, ["main", "wait_for_threads"])
+    assert row["line"] == line_of("compute/waits.c", "waits for the ledger")
+    assert row["holder_path"] == ["holder", "keep_ledger"]
+    assert row["holder_line"] == line_of("compute/waits.c", "releases the ledger")
+
+
+def test_file_io_has_exact_bytes_also_through_stdio(waits):
+    def moved(name, *functions):
+        return total([row for row in waits[0] if (row["object"] or "").endswith(name)
+                      and any(part in row["function"] for part in functions)], "bytes")
+    assert moved("direct.dat", "write") == 7000
+    assert moved("stream.dat", "fprintf", "fclose") == 50000
+    assert moved("stream.dat", "fread") == 50000
+
+
+def test_without_the_option_the_view_names_it():
+    result, _ = profile_alone("true")
+    report = rankprof("report", result, "--view", "locks")
+    assert "--collect locks" in report.stdout + report.stderr
