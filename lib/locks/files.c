@@ -42,26 +42,26 @@ static struct stream_call stream_begin(FILE *stream)
     return (struct stream_call){stream, now ? buffered(stream) : 0, now};
 }
 
-/* `written` is negative for bytes that were read. */
+/* `used` is how many bytes the program wrote or read. */
 static void stream_end(const struct stream_call *call, const struct wait_site *site,
-                       uintptr_t caller, int64_t written)
+                       uintptr_t caller, int64_t used)
 {
-    int64_t moved = call->began ? call->buffered + written - buffered(call->stream) : 0;
-    if (!moved)
+    int64_t moved = call->began ? call->buffered + used - buffered(call->stream) : 0;
+    if (moved <= 0)
         return;
     uint64_t ticks = waits_clock() - call->began;
     struct wait wait = wait_begin_for_file(site, caller, call->stream->_fileno);
     wait.began -= ticks;
-    wait_end(&wait, moved < 0 ? -moved : moved);
+    wait_end(&wait, moved);
 }
 
-#define STREAM(type, name, stream, written, parameters, arguments) \
+#define STREAM(type, name, stream, used, parameters, arguments) \
     WAIT_SITE(name, "io", NULL);                                   \
     EXPORTED type name parameters                                  \
     {                                                              \
         struct stream_call call = stream_begin(stream);            \
         type result = REAL(name) arguments;                        \
-        stream_end(&call, &name##_site, CALLER, written);          \
+        stream_end(&call, &name##_site, CALLER, used);          \
         return result;                                             \
     }
 
@@ -100,12 +100,12 @@ DIRECT(ssize_t, writev, result, (int file, const struct iovec *parts, int count)
 DIRECT(int, fsync, 0, (int file), (file))
 DIRECT(int, fdatasync, 0, (int file), (file))
 
-STREAM(size_t, fread, stream, -(int64_t)(result * size),
+STREAM(size_t, fread, stream, result * size,
        (void *data, size_t size, size_t count, FILE *stream), (data, size, count, stream))
-STREAM(size_t, __fread_chk, stream, -(int64_t)(result * size),
+STREAM(size_t, __fread_chk, stream, result * size,
        (void *data, size_t room, size_t size, size_t count, FILE *stream),
        (data, room, size, count, stream))
-STREAM(char *, fgets, stream, result ? -(int64_t)strlen(result) : 0,
+STREAM(char *, fgets, stream, result ? strlen(result) : 0,
        (char *text, int size, FILE *stream), (text, size, stream))
 STREAM(size_t, fwrite, stream, result * size,
        (const void *data, size_t size, size_t count, FILE *stream), (data, size, count, stream))
