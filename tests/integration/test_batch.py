@@ -67,7 +67,7 @@ def test_a_job_on_two_hosts_has_the_right_figures_for_each():
     assert [row["host"] for row in ranks] == ["north", "north", "south", "south"]
     outside_mpi = [row["elapsed"] - row["mpi_time"] for row in ranks]
     assert outside_mpi == pytest.approx([0.2, 0.2, 0.6, 0.6], abs=0.08)
-    (efficiency,) = view(f"result-{JOB}", "efficiency")
+    efficiency = {row["factor"]: row["value"] for row in view(f"result-{JOB}", "efficiency")}
     assert efficiency["balance_between_nodes"] == pytest.approx(0.4 / 0.6, abs=0.08)
     assert efficiency["balance_within_nodes"] > 0.9
 

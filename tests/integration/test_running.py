@@ -91,7 +91,7 @@ def test_two_launches_at_once_into_one_directory_stay_apart():
                              stdin=subprocess.DEVNULL, env={**os.environ, "TMPDIR": os.getcwd()})
             for label, steps in [("short", "20"), ("long", "30")]]
     assert [job.wait(120) for job in jobs] == [0, 0]
-    counts = {row["label"]: by("function", view("result", "mpi", "--launch", row["launch"]))
+    counts = {row["label"]: by("function", view("result", "mpi", "--launch", row["id"]))
               ["MPI_Allreduce"]["calls"] for row in launches("result")}
     assert counts == {"short": 40, "long": 60}
 

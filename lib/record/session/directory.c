@@ -139,8 +139,12 @@ static void add_launcher_bases(struct bases *bases)
 
 static bool adopt_directory_of(const char *file, const struct bases *bases)
 {
+    char pattern[3 * PATH_MAX];
+    snprintf(pattern, sizeof pattern, "%s/%s", directory, file);
+    if (access(pattern, F_OK) == 0)
+        return true;
     for (size_t i = 0; i < bases->count; i++) {
-        char pattern[3 * PATH_MAX] = "";
+        *pattern = '\0';
         if (*wildcards != '/') {
             append_escaped(pattern, sizeof pattern, bases->paths[i], strlen(bases->paths[i]));
             words_append(pattern, sizeof pattern, "/");
