@@ -54,6 +54,32 @@ static void print_verdict(const struct comparison *comparison)
     printf(".\n\n");
 }
 
+/* Settings are too long to stand side by side. */
+static void print_settings(const struct table *table)
+{
+    static const char *const sides[] = {"before", "after"};
+    for (size_t row = 0; row < table->row_count; row++) {
+        text_put(stdout, text_at(table, row, "name"));
+        printf(" (");
+        text_put(stdout, text_at(table, row, "kind"));
+        printf(")\n");
+        for (size_t side = 0; side < COUNT_OF(sides); side++) {
+            const char *value = text_at(table, row, sides[side]);
+            size_t indent = (size_t)printf("  %-8s", sides[side]);
+            text_wrap(stdout, value ? value : "-", indent, command_text_style().width);
+        }
+    }
+}
+
+static void print_table(const struct invocation *invocation, const struct diff_view *view,
+                        const struct table *table)
+{
+    if (view == &diff_environment && table->row_count && command_prints_text(invocation))
+        print_settings(table);
+    else
+        command_print_table(invocation, view->name, table);
+}
+
 static bool print_overview(const struct invocation *invocation, const struct comparison *comparison,
                            size_t top)
 {
@@ -66,15 +92,15 @@ static bool print_overview(const struct invocation *invocation, const struct com
         struct table *table = diff_compute(view, comparison);
         if (!table)
             return false;
-        if (view != &diff_runs) {
+        if (view != &diff_runs && !table->absent) {
             keep_what_stands_out(table, comparison);
-            if (top || view != &diff_environment)
+            if (view != &diff_environment)
                 table_keep_first(table, top ? top : ROWS_IN_OVERVIEW);
             printf("\n%c%s%s\n", view->description[0] - 'a' + 'A', view->description + 1,
                    table->row_count ? "" : ": no notable difference.");
         }
         if (table->row_count)
-            command_print_table(invocation, view->name, table);
+            print_table(invocation, view, table);
         table_free(table);
     }
     return true;
@@ -95,7 +121,7 @@ static bool print_comparison(const struct invocation *invocation,
         return false;
     if (top)
         table_keep_first(table, top);
-    command_print_table(invocation, view->name, table);
+    print_table(invocation, view, table);
     table_free(table);
     return true;
 }

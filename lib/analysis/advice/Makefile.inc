@@ -10,6 +10,8 @@ lib_libanalysis_a_SOURCES += \
 	lib/analysis/advice/findings.c \
 	lib/analysis/advice/findings.h \
 	lib/analysis/advice/glossary.c \
+	lib/analysis/advice/ownership.c \
+	lib/analysis/advice/ownership.h \
 	lib/analysis/advice/portrait.c \
 	lib/analysis/advice/portrait.h \
 	lib/analysis/advice/rules_calls.c \
@@ -33,3 +35,7 @@ dist_example_DATA = \
 	examples/matmul.f90 \
 	examples/particles.f90
 
+OTHER_TESTS += \
+	tests/integration/test_diff.py \
+	tests/integration/test_examples.py \
+	tests/integration/test_findings.py

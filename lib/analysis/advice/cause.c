@@ -1,43 +1,7 @@
 /* Finds all ranks that share a delay, and the function and line in which they spend it. */
-#include <fnmatch.h>
 #include <math.h>
-#include <string.h>
 
 #include "analysis/advice/delays.h"
-
-/* Time in these belongs to the line that called them. */
-#define SYSTEM_LIBRARIES                                                                       \
-    "?(*/)@(lib@(c|m|mvec|pthread|rt|gcc_s|stdc++|c++|gfortran|gomp|omp|iomp5|rankprof*)[.-]*" \
-    "|ld-*|*vdso*)"
-#define SYSTEM_HEADERS "@(/usr/include/*|*/include/c++/*|*/lib/gcc/*)"
-#define FILE_FUNCTIONS                                                                      \
-    "*(_|GI_|libc_|IO_|isoc99_|isoc23_)@(?(p|f)@(read|write)?(v|64)|?(v)f@(printf|scanf)*|" \
-    "f@(gets|puts|flush|sync|datasync|open*|close)|open?(64)|gfortran_@(st|transfer)_*)"
-
-static bool matches(const char *pattern, const char *text)
-{
-    return text && fnmatch(pattern, text, FNM_EXTMATCH) == 0;
-}
-
-static bool is_system_code(struct profile *profile, const struct node *node)
-{
-    if (matches(SYSTEM_HEADERS, profile_text(profile, node->file)))
-        return true;
-    const struct rows *modules = profile_rows(profile, TABLE_modules);
-    return node->module &&
-           matches(SYSTEM_LIBRARIES,
-                   profile_text(profile, ROW(modules, modules, node->module)->path));
-}
-
-uint64_t program_frame(struct profile *profile, uint64_t frame)
-{
-    for (uint64_t at = frame; at; at = profile_node(profile, at)->parent) {
-        const struct node *node = profile_node(profile, at);
-        if (!is_system_code(profile, node))
-            return node->kind == FRAME_ADDRESS || node->kind == FRAME_NAMED ? at : frame;
-    }
-    return frame;
-}
 
 /* ---- The late ranks ---- */
 
@@ -82,6 +46,40 @@ void find_late_ranks(const struct study *study, struct delay *delay)
     free(amounts);
 }
 
+bool find_overall_excess(const struct study *study, struct delay *delay)
+{
+    const struct job *job = profile_jobs(study->profile, &(size_t){0}) + study->job;
+    const double *elapsed = study->times.elapsed + job->first_process;
+    const double *mpi_time = study->times.mpi_time + job->first_process;
+    double mean = study->efficiency.mean_useful;
+    double most = study->efficiency.max_useful;
+    if (!(most > mean))
+        return false;
+
+    /* The waiter is the rank nearest below the mean, which stands for the ordinary ones. */
+    *delay = (struct delay){.site = NOT_FOUND, .late = NOT_FOUND, .waiter = NOT_FOUND};
+    double latest = -INFINITY;
+    for (uint32_t rank = 0; rank < job->size; rank++) {
+        double useful = elapsed[rank] - mpi_time[rank];
+        if (useful >= (mean + most) / 2)
+            *ARRAY_APPEND(&delay->ranks) = rank;
+        if (useful > latest) {
+            latest = useful;
+            delay->late = job->first_process + rank;
+        }
+        if (useful < mean && useful >= delay->waiter_amount) {
+            delay->waiter_amount = useful;
+            delay->waiter = job->first_process + rank;
+        }
+    }
+    if (delay->waiter == NOT_FOUND) {
+        free(delay->ranks.items);
+        return false;
+    }
+    delay->amount = most - delay->waiter_amount;
+    return true;
+}
+
 static int compare_ranks(const void *a, const void *b)
 {
     uint32_t first = *(const uint32_t *)a;
@@ -108,6 +106,7 @@ struct suspect {
     uint64_t frame;
     size_t function; /* of a line: the suspect that is its function */
     double seconds[2];
+    double line_excess; /* of a function: its largest, for the waiter may be busy in another line */
     double io;
     double blocked[2]; /* from --collect locks; file I/O also has samples, so the two overlap */
 };
@@ -118,7 +117,8 @@ struct suspects {
 };
 
 struct search {
-    struct profile *profile;
+    const struct study *study;
+    const bool *within; /* the regions to search, or NULL for all */
     uint64_t thread;
     enum side side;
     struct suspects lines;
@@ -138,14 +138,6 @@ static void suspects_free(struct suspects *suspects)
     free(suspects->list.items);
 }
 
-static bool passes_through_io(struct profile *profile, uint64_t from, uint64_t to)
-{
-    for (; from && from != to; from = profile_node(profile, from)->parent)
-        if (matches(FILE_FUNCTIONS, profile_text(profile, profile_node(profile, from)->function)))
-            return true;
-    return false;
-}
-
 static void add_samples(void *context, size_t process, size_t count, const uint32_t *numbers,
                         const void *rows)
 {
@@ -154,12 +146,13 @@ static void add_samples(void *context, size_t process, size_t count, const uint3
     struct search *search = context;
     for (size_t i = 0; i < count; i++) {
         const struct samples_row *sample = (const struct samples_row *)rows + i;
-        if (sample->activity != ACTIVITY_WORK || sample->thread != search->thread || !sample->frame)
+        if (sample->activity != ACTIVITY_WORK || sample->thread != search->thread ||
+            !sample->frame || (search->within && !search->within[sample->region]))
             continue;
-        uint64_t frame = program_frame(search->profile, sample->frame);
-        struct suspect *line = suspect_for(&search->lines, KEY(frame), frame);
+        struct owner owner = owner_of(search->study->ownership, sample->frame);
+        struct suspect *line = suspect_for(&search->lines, KEY(owner.frame), owner.frame);
         line->seconds[search->side] += known_seconds(sample->cpu_time);
-        if (search->side == LATE && passes_through_io(search->profile, sample->frame, frame))
+        if (search->side == LATE && owner.io)
             line->io += known_seconds(sample->cpu_time);
     }
 }
@@ -170,12 +163,13 @@ static void add_blocked_time(void *context, size_t process, size_t count, const 
     (void)process;
     (void)numbers;
     struct search *search = context;
-    uint64_t io = profile_find_text(search->profile, "io");
+    uint64_t io = profile_find_text(search->study->profile, "io");
     for (size_t i = 0; i < count; i++) {
         const struct lock_waits_row *wait = (const struct lock_waits_row *)rows + i;
-        if (wait->thread != search->thread || !wait->frame)
+        if (wait->thread != search->thread || !wait->frame ||
+            (search->within && !search->within[wait->region]))
             continue;
-        uint64_t frame = program_frame(search->profile, wait->frame);
+        uint64_t frame = owner_of(search->study->ownership, wait->frame).frame;
         struct suspect *line = suspect_for(&search->lines, KEY(frame), frame);
         line->blocked[search->side] += known_seconds(wait->wait_time);
         if (search->side == LATE && wait->kind == io)
@@ -186,10 +180,15 @@ static void add_blocked_time(void *context, size_t process, size_t count, const 
 static void add_process(struct search *search, size_t process, enum side side)
 {
     search->side = side;
-    scan_process(search->profile, process, TABLE_samples, COLUMN_BIT(samples, cpu_time), NULL,
-                 add_samples, search);
-    scan_process(search->profile, process, TABLE_lock_waits, COLUMN_BIT(lock_waits, wait_time),
-                 NULL, add_blocked_time, search);
+    scan_process(search->study->profile, process, TABLE_samples, COLUMN_BIT(samples, cpu_time),
+                 NULL, add_samples, search);
+    scan_process(search->study->profile, process, TABLE_lock_waits,
+                 COLUMN_BIT(lock_waits, wait_time), NULL, add_blocked_time, search);
+}
+
+static double excess_of(const struct suspect *suspect)
+{
+    return fmax(suspect->line_excess, suspect->seconds[LATE] - suspect->seconds[WAITER]);
 }
 
 static struct suspects group_by_function(struct profile *profile, struct suspects *lines)
@@ -205,13 +204,9 @@ static struct suspects group_by_function(struct profile *profile, struct suspect
             line->seconds[side] = fmax(line->seconds[side], line->blocked[side]);
             function->seconds[side] += line->seconds[side];
         }
+        function->line_excess = fmax(function->line_excess, excess_of(line));
     }
     return functions;
-}
-
-static double excess_of(const struct suspect *suspect)
-{
-    return fmax(0, suspect->seconds[LATE] - suspect->seconds[WAITER]);
 }
 
 /* How many callers two frames have in common. A parent has a lower number than its children. */
@@ -232,7 +227,8 @@ static unsigned shared_callers(struct profile *profile, uint64_t first, uint64_t
 static size_t best_suspect(const struct study *study, const struct delay *delay,
                            const struct suspects *suspects, size_t function)
 {
-    uint64_t end = study->sites.items[delay->site].frame;
+    uint64_t end = delay->site == NOT_FOUND ? 0 : study->sites.items[delay->site].frame;
+    double largest_bonus = 1 + 0.1 * shared_callers(study->profile, end, end);
     size_t best = NOT_FOUND;
     double best_score = 0;
     for (size_t i = 0; i < suspects->list.count; i++) {
@@ -240,8 +236,10 @@ static size_t best_suspect(const struct study *study, const struct delay *delay,
         if (function != NOT_FOUND && suspect->function != function)
             continue;
         double excess = excess_of(suspect);
-        double score = fmin(excess, delay->amount) / fmax(excess, delay->amount) *
-                       (1 + 0.1 * shared_callers(study->profile, suspect->frame, end));
+        double score = fmin(excess, delay->amount) / fmax(excess, delay->amount);
+        if (score * largest_bonus <= best_score)
+            continue;
+        score *= 1 + 0.1 * shared_callers(study->profile, suspect->frame, end);
         if (score > best_score) {
             best_score = score;
             best = i;
@@ -262,14 +260,18 @@ static uint64_t thread_of_site(const struct study *study, size_t site)
 struct cause find_cause(const struct study *study, const struct delay *delay)
 {
     struct profile *profile = study->profile;
-    const struct site *site = &study->sites.items[delay->site];
-    struct cause cause = {.frame = site->frame,
-                          .exact = delay->in_call,
-                          .io = delay->in_call && call_is_io(site->function)};
-    if (delay->in_call)
-        return cause;
+    struct search search = {study, study->within, .lines.keys.width = 1};
+    struct cause cause = {0};
+    if (delay->site != NOT_FOUND) {
+        const struct site *site = &study->sites.items[delay->site];
+        if (delay->in_call)
+            return (struct cause){site->frame, .exact = true, .io = call_is_io(site->function)};
+        /* A region's waiting may well be caused outside it. */
+        search.within = NULL;
+        search.thread = thread_of_site(study, delay->site);
+        cause.frame = site->frame;
+    }
 
-    struct search search = {profile, thread_of_site(study, delay->site), .lines.keys.width = 1};
     add_process(&search, delay->late, LATE);
     if (delay->shape == DELAY_EXCESS)
         add_process(&search, delay->waiter, WAITER);
@@ -285,8 +287,10 @@ struct cause find_cause(const struct study *study, const struct delay *delay)
         cause = (struct cause){.frame = line->frame,
                                .exact = true,
                                .io = line->io > line->seconds[LATE] / 2,
-                               .late = functions.list.items[function].seconds[LATE],
-                               .waiter = functions.list.items[function].seconds[WAITER]};
+                               .partial = excess_of(&functions.list.items[function]) <
+                                          0.85 * fmin(seen, delay->amount),
+                               .late = line->seconds[LATE],
+                               .waiter = line->seconds[WAITER]};
     }
     suspects_free(&functions);
     suspects_free(&search.lines);

@@ -344,7 +344,10 @@ struct delays delays_find(const struct study *study, bool every_job, size_t most
     }
     if (order.count > 0)
         qsort_r(order.items, order.count, sizeof(size_t), longer_wait_first, study->sites.items);
-    for (size_t i = 0; i < order.count && (few || i < most_sites); i++)
+    /* A trace reads two processes' rows. Where those are few, all sites can be traced. */
+    size_t rows = study->calls->count + selection_rows(study->everyone, TABLE_samples)->count;
+    size_t budget = most_sites + (few ? 500000 / (rows + 1) : 0);
+    for (size_t i = 0; i < order.count && i < budget; i++)
         delays.traces[order.items[i]] = trace_site(&tracer, &delays, order.items[i]);
     free(order.items);
     portraits_end(&tracer.portraits);

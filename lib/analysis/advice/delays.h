@@ -15,14 +15,15 @@ struct cause {
     uint64_t frame;
     bool exact;    /* if not, nothing was seen of it, and the frame is where it ends */
     bool io;       /* it reads or writes files */
-    double late;   /* seconds in that function on the late process */
+    bool partial;  /* other functions have a part in the delay */
+    double late;   /* seconds at that line on the late process */
     double waiter; /* and on the one that waits */
 };
 
 /* Time that some ranks spend while others wait for them. */
 struct delay {
     enum delay_shape shape;
-    size_t site;   /* the MPI call in which it ends */
+    size_t site;   /* the MPI call in which it ends, or NOT_FOUND */
     bool in_call;  /* it is the cost of that call, not the gap before it */
     double amount; /* seconds on the late process */
 
@@ -54,12 +55,11 @@ void delays_free(struct delays *delays);
 
 /* Sets the delay's ranks from its other members. */
 void find_late_ranks(const struct study *study, struct delay *delay);
+/* The ranks that are busiest over the whole study, as a delay without a site or a cause. */
+bool find_overall_excess(const struct study *study, struct delay *delay);
 bool delay_has_rank(const struct study *study, const struct delay *delay, size_t process);
 
 struct cause find_cause(const struct study *study, const struct delay *delay);
-
-/* The innermost frame of a path that is the program's, not a system library's. */
-uint64_t program_frame(struct profile *profile, uint64_t frame);
 
 /* Seconds outside MPI over the whole run. */
 static inline double useful_time(const struct study *study, size_t process)

@@ -47,6 +47,7 @@ static void add_attributes(struct settings *settings, const struct compared_run 
         const char *value = profile_text(run->profile, row->value);
         /* These differ between any two runs. */
         if (is_named(kind, "batch") ||
+            (is_named(kind, "tau") && name && strcasestr(name, "time")) ||
             (is_named(kind, "option") && (is_named(name, "output") || is_named(name, "label"))))
             continue;
         if (!value || !is_named(name, "LOADEDMODULES")) {
@@ -241,14 +242,13 @@ static const struct column message_columns[] = {
     [NOTABLE] = {"notable", UNIT_FLAG, NULL},
 };
 
-/* The shortest call has not waited, so it shows the transport; the mean has to agree with it. */
-static bool is_notable(const struct message_class *class)
+/* The shortest of many calls shows the transport, unless it is so long that all of them waited. */
+static bool is_notable(const struct message_class *class, double bytes)
 {
-    double shortest = class->shortest[1] / class->shortest[0];
-    double mean = (class->time[1] / class->calls[1]) / (class->time[0] / class->calls[0]);
-    return fmin(class->calls[0], class->calls[1]) >= 50 &&
-           fabs(class->shortest[1] - class->shortest[0]) >= 0.5e-6 &&
-           ((shortest >= 3 && mean > 1.5) || (shortest <= 1 / 3.0 && mean < 1 / 1.5));
+    double faster = fmin(class->shortest[0], class->shortest[1]);
+    double slower = fmax(class->shortest[0], class->shortest[1]);
+    return fmin(class->calls[0], class->calls[1]) >= 50 && slower >= 3 * faster + 0.5e-6 &&
+           slower <= slowest_transfer(bytes);
 }
 
 static void fill_messages(struct table *table, const struct comparison *comparison)
@@ -273,10 +273,12 @@ static void fill_messages(struct table *table, const struct comparison *comparis
             row[MEAN + side] = cell_number(class->time[side] / class->calls[side]);
         }
         row[SLOWDOWN] = cell_number(class->shortest[1] / class->shortest[0]);
-        row[NOTABLE] = cell_integer(is_notable(class));
-        slower |= is_notable(class) && class->shortest[1] > class->shortest[0];
+        row[NOTABLE] = cell_integer(is_notable(class, (double)limit));
+        slower |= row[NOTABLE].integer && class->shortest[1] > class->shortest[0];
     }
     table_sort(table, SLOWDOWN, true);
+    if (table->row_count == 0)
+        table_absent(table, "The runs have no timed messages of the same function and size.");
     if (slower)
         table_note(table,
                    "Messages of equal size have become much slower. MPI may have fallen back "

@@ -136,7 +136,8 @@ static void compute_factors(const struct study *study, const struct scope *scope
         values[TRANSFER] = values[COMMUNICATION];
     values[SERIALISATION] = values[COMMUNICATION] / values[TRANSFER];
 
-    struct thread_usage usage = thread_usage_of(study->chosen, job, scope->within, efficiency);
+    struct thread_usage usage =
+        thread_usage_of(study, job, scope->region, scope->within, efficiency);
     values[HYBRID] = values[THREADS] = values[SERIAL_REGIONS] = values[PARALLEL_REGIONS] = NAN;
     if (!is_hybrid(&usage) || !(efficiency->mean_useful > 0))
         return;
@@ -180,6 +181,8 @@ static void add_job(struct table *table, const struct study *study, const struct
     bool hybrid = !isnan(values[HYBRID]);
     enum factor loss = main_loss(values);
     for (enum factor f = hybrid ? HYBRID : PARALLEL; f < (hybrid ? FACTOR_COUNT : THREADS); f++) {
+        if (isnan(values[f]) && f != PARALLEL)
+            continue;
         struct cell *row = table_add_row(table);
         row[JOB] = cell_integer(job);
         row[REGION] = cell_text(table, scope->region);
@@ -235,7 +238,7 @@ static bool fill(struct table *table, struct profile *profile, const struct view
     add_scope(table, &study, &(struct scope){study.region, study.within, &study.times});
     add_regions(table, &study);
     if (table->row_count == 0)
-        table_absent(table, "no chosen rank has an elapsed time");
+        table_absent(table, "No chosen rank has an elapsed time.");
     study_end(&study);
     return true;
 }

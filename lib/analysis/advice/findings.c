@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "analysis/compute/common.h"
+
 /* Their advice depends on the loop, and comes with the memory-access view. */
 #define MEMORY_RULE(kind, title)                                                 \
     {                                                                            \
@@ -119,7 +121,7 @@ void report_finding(struct advisor *advisor, const struct finding *finding)
     struct cell *row = table_add_row(table);
     row[KIND] = cell_text(table, rule->kind);
     row[TITLE] = cell_text(table, rule->title);
-    fill_place(table, &row[FUNCTION], advisor->study->profile, finding->frame);
+    put_place(table, &row[FUNCTION], advisor->study->profile, finding->frame);
     if (finding->function) {
         row[FUNCTION] = cell_text(table, finding->function);
         row[FILE_NAME] = cell_text(table, finding->file);
@@ -178,7 +180,7 @@ struct table *consult(struct advisor *advisor, const char *name)
                                    .job = advisor->study->job,
                                    .region = advisor->request->region,
                                    .cache_bytes = advisor->request->cache_bytes};
-    struct table *table = view_compute(view, advisor->study->profile, &request);
+    struct table *table = compute_totals(view, advisor->study->profile, &request);
     *ARRAY_APPEND(&advisor->consulted) = (struct consulted){view, table};
     return table;
 }
@@ -199,15 +201,16 @@ static void apply_rules(struct table *table, const struct study *study,
         .request = request,
         .delays = delays_find(study, false, 6),
         .explained = allocate(study->sites.count, sizeof(bool)),
-        .threads = thread_usage_of(study->chosen, study->job, study->within, &study->efficiency),
+        .threads =
+            thread_usage_of(study, study->job, study->region, study->within, &study->efficiency),
         .table = table,
     };
     for (advisor.rule = rules; advisor.rule < rules + COUNT_OF(rules); advisor.rule++)
         advisor.rule->look(&advisor);
     for (size_t i = 0; i < advisor.consulted.count; i++)
-        if (advisor.consulted.items[i].table)
-            table_free(advisor.consulted.items[i].table);
+        table_free(advisor.consulted.items[i].table);
     free(advisor.consulted.items);
+    free(advisor.overall_excess.ranks.items);
     free(advisor.problems);
     free(advisor.explained);
     delays_free(&advisor.delays);
@@ -230,7 +233,7 @@ static bool fill(struct table *table, struct profile *profile, const struct view
     if (!study_begin(&study, profile, request))
         return false;
     if (isnan(study.efficiency.elapsed)) {
-        table_absent(table, "no chosen rank has an elapsed time to judge by");
+        table_absent(table, "No chosen rank has an elapsed time to judge by.");
     } else {
         apply_rules(table, &study, request);
         note_what_is_unexplained(table, &study);

@@ -23,7 +23,8 @@ struct advisor {
     const struct study *study;
     const struct view_request *request;
     struct delays delays;
-    bool *explained;          /* by site: an earlier finding accounts for its time */
+    bool *explained; /* by site: an earlier finding accounts for its time */
+    struct delay overall_excess;
     struct problem *problems; /* made from the delays when the first rule needs them */
     size_t problem_count;
     struct thread_usage threads;

@@ -231,8 +231,8 @@ const struct glossary_entry glossary_advice[] = {
      "If it is large for all sizes, MPI may have fallen back to TCP. Compare the tuning variables, "
      "libraries and hosts."},
     {"notable",
-     "Whether a message's time changed by more than chance explains: threefold for the shortest "
-     "call, with the mean agreeing.",
+     "Whether a message's time changed by more than chance or waiting explains: the shortest of "
+     "many calls differs threefold.",
      NULL, NULL},
     {0},
 };

@@ -10,7 +10,7 @@ struct problem {
     const char *kind;
     const struct delay *delay; /* the one that causes the most */
     const struct delay *second;
-    const struct site *site; /* where most of it is waited for */
+    const struct site *site; /* where most of it is waited for, if that is known */
     double wait;
 };
 
@@ -21,27 +21,35 @@ static bool work_is_shared(const struct delay *delay)
            (delay->shape == DELAY_EXCESS && delay->waiter_amount > delay->amount / 100);
 }
 
-/* Whether the waiter brings its data to the late process alone, which serves others too. */
-static bool serves_many(const struct study *study, const struct delay *delay)
+/* Whether the client brings its data to the server alone, which serves others too. */
+static bool serves_many(const struct study *study, size_t server, size_t client)
 {
-    partner_list of_waiter = partners_of(study, delay->waiter, NOT_FOUND);
+    partner_list of_client = partners_of(study, client, NOT_FOUND);
     bool sends = false;
     bool alone = true;
-    for (size_t i = 0; i < of_waiter.count; i++) {
-        sends |= of_waiter.items[i].direction == PEER_SENT;
-        alone &= of_waiter.items[i].process == delay->late;
+    for (size_t i = 0; i < of_client.count; i++) {
+        sends |= of_client.items[i].direction == PEER_SENT;
+        alone &= of_client.items[i].process == server;
     }
-    free(of_waiter.items);
+    free(of_client.items);
     if (!sends || !alone)
         return false;
 
-    partner_list of_late = partners_of(study, delay->late, NOT_FOUND);
+    partner_list of_server = partners_of(study, server, NOT_FOUND);
     bool others = false;
-    for (size_t i = 0; i < of_late.count; i++)
-        others |= of_late.items[i].direction == PEER_AWAITED_SENDER &&
-                  of_late.items[i].process != delay->waiter;
-    free(of_late.items);
+    for (size_t i = 0; i < of_server.count; i++)
+        others |= of_server.items[i].direction == PEER_AWAITED_SENDER &&
+                  of_server.items[i].process != client;
+    free(of_server.items);
     return others;
+}
+
+/* A controller is meant to wait while all its workers are busy. */
+static bool keeps_controller_waiting(const struct study *study, const struct delay *delay)
+{
+    return wait_is_for_peer(delay->wait_kind) && !work_is_shared(delay) &&
+           delay->ranks.count + 1 >= study->efficiency.processes &&
+           serves_many(study, delay->waiter, delay->late);
 }
 
 /* Whether the late ranks are all those of a few hosts, and slower at everything alike. */
@@ -71,14 +79,19 @@ static const char *kind_of(const struct study *study, const struct delay *delay)
     bool alone = delay->ranks.count == 1;
     if (delay->cause.io && (delay->shape != DELAY_EXCESS || alone))
         return "serial_io";
+    if (delay->wait_kind == WAIT_LATE_BROADCAST && alone &&
+        (delay->cause.exact ? delay->cause.waiter < delay->cause.late / 100
+                            : !work_is_shared(delay)))
+        return "serial_section";
     if (work_is_shared(delay))
         return delay->shape == DELAY_EXCESS && fills_whole_hosts(study, delay) ? "slow_node"
                                                                                : "load_imbalance";
-    if (wait_is_for_peer(delay->wait_kind) && alone && serves_many(study, delay))
+    if (wait_is_for_peer(delay->wait_kind) && alone &&
+        serves_many(study, delay->late, delay->waiter))
         return "rank_bottleneck";
     if (wait_is_for_peer(delay->wait_kind))
         return delay->wait_kind == WAIT_LATE_RECEIVER ? "late_receiver" : "late_sender";
-    return delay->wait_kind == WAIT_LATE_BROADCAST && alone ? "serial_section" : "load_imbalance";
+    return "load_imbalance";
 }
 
 static bool have_one_cure(const struct study *study, const struct delay *a, const struct delay *b)
@@ -114,18 +127,46 @@ static int longer_wait_first(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
+/* Waiting that is spread thinly over many call paths is not traced, and an imported profile has
+ * nothing to trace. So what the known delays leave of the ranks' unequal totals is one more. */
+static struct problem remaining_imbalance(struct advisor *advisor, const struct problem *problems)
+{
+    const struct study *study = advisor->study;
+    const struct efficiency *efficiency = &study->efficiency;
+    struct problem problem = {.wait = (efficiency->max_useful - efficiency->mean_useful) *
+                                      (double)efficiency->processes};
+    for (size_t i = 0; i < advisor->delays.list.count; i++)
+        problem.wait -= problems[i].wait;
+    for (size_t i = 0; i < study->sites.count; i++) {
+        const struct site *site = &study->sites.items[i];
+        /* A rank is not idle while it reads, writes or does what another finding is about. */
+        if (site->job == study->job && (advisor->explained[i] || call_is_io(site->function)))
+            problem.wait -= site->time;
+        else if (site->job == study->job && site->wait > (problem.site ? problem.site->wait : 0))
+            problem.site = site;
+    }
+    struct delay delay;
+    if (!(problem.wait > efficiency->process_seconds / 100) || !find_overall_excess(study, &delay))
+        return (struct problem){0};
+    delay.cause = find_cause(study, &delay);
+    advisor->overall_excess = delay;
+    problem.delay = &advisor->overall_excess;
+    return problem;
+}
+
 static void gather_problems(struct advisor *advisor)
 {
     const struct study *study = advisor->study;
-    struct problem *problems = allocate(advisor->delays.list.count, sizeof *problems);
+    struct problem *problems = allocate(advisor->delays.list.count + 1, sizeof *problems);
     for (size_t i = 0; i < advisor->delays.list.count; i++) {
         problems[i].delay = &advisor->delays.list.items[i];
         problems[i].wait = waiting_caused(advisor, i, &problems[i].site);
     }
-    qsort(problems, advisor->delays.list.count, sizeof *problems, longer_wait_first);
+    problems[advisor->delays.list.count] = remaining_imbalance(advisor, problems);
+    qsort(problems, advisor->delays.list.count + 1, sizeof *problems, longer_wait_first);
 
     size_t count = 0;
-    for (size_t i = 0; i < advisor->delays.list.count && problems[i].site; i++) {
+    for (size_t i = 0; i <= advisor->delays.list.count && problems[i].wait > 0; i++) {
         struct problem *first = problems;
         while (first < problems + count && !have_one_cure(study, first->delay, problems[i].delay))
             first++;
@@ -136,6 +177,7 @@ static void gather_problems(struct advisor *advisor)
             continue;
         }
         if (!first->second && problems[i].wait > first->wait / 4 &&
+            problems[i].delay->cause.exact &&
             problems[i].delay->cause.frame != first->delay->cause.frame)
             first->second = problems[i].delay;
         first->wait += problems[i].wait;
@@ -147,9 +189,11 @@ static void gather_problems(struct advisor *advisor)
 const char *say_cause(const struct advisor *advisor, const struct delay *delay)
 {
     struct profile *profile = advisor->study->profile;
-    const struct site *site = &advisor->study->sites.items[delay->site];
     if (delay->cause.exact && !delay->in_call)
         return SAY(advisor->table, "in %s", say_place(advisor->table, profile, delay->cause.frame));
+    if (delay->site == NOT_FOUND)
+        return "outside MPI";
+    const struct site *site = &advisor->study->sites.items[delay->site];
     return SAY(advisor->table, "%s %s", delay->in_call ? "in" : "before",
                say_call(advisor->table, profile, site->function, site->frame));
 }
@@ -177,9 +221,10 @@ static const char *say_delay(const struct advisor *advisor, const struct problem
                    "%s, such as all those on %s, take %.1f times as long as the others, mostly %s",
                    who, profile_text(study->profile, study->processes[delay->late].row->host),
                    useful_time(study, delay->late) / useful_time(study, delay->waiter), where);
-    return SAY(table, "%s spend%s %s%s more than rank %u %s", who, one ? "s" : "",
+    return SAY(table, "%s spend%s %s%s more than rank %u%s %s", who, one ? "s" : "",
                one ? "" : "up to ", SAY_SECONDS(delay->amount),
-               study->processes[delay->waiter].rank, where);
+               study->processes[delay->waiter].rank, delay->cause.partial ? ", most of all" : "",
+               where);
 }
 
 /* Sharing the delay out evenly saves the mean waiting. A sound node saves all that the others wait.
@@ -207,15 +252,18 @@ void look_for_delays(struct advisor *advisor)
         /* Every machine's noise makes some rank late in each step. */
         double doubt = delay->shape == DELAY_ROTATING ? 2 : 1;
         if (strcmp(problem->kind, advisor->rule->kind) != 0 ||
-            !worth_reporting(advisor, gain / doubt))
+            !worth_reporting(advisor, gain / doubt) || keeps_controller_waiting(study, delay))
             continue;
-        const char *message = SAY(
-            advisor->table, "%s; the %s in %s.%s", say_delay(advisor, problem),
-            study->efficiency.processes == 2 ? "other waits" : "others wait",
-            say_call(advisor->table, study->profile, problem->site->function, problem->site->frame),
-            delay->cause.exact ? ""
-                               : " No sample fell into that time: if it is a sleep or file I/O, "
-                                 "--collect locks names the line.");
+        const char *message =
+            SAY(advisor->table, "%s; the %s in %s.%s", say_delay(advisor, problem),
+                study->efficiency.processes == 2 ? "other waits" : "others wait",
+                problem->site ? say_call(advisor->table, study->profile, problem->site->function,
+                                         problem->site->frame)
+                              : "MPI",
+                delay->cause.exact || delay->site == NOT_FOUND
+                    ? ""
+                    : " No sample fell into that time: if it is a sleep or file I/O, "
+                      "--collect locks names the line.");
         report_finding(advisor, &(struct finding){.gain = gain,
                                                   .frame = delay->cause.frame,
                                                   .job = study->processes[delay->late].job,

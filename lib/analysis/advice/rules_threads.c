@@ -187,7 +187,7 @@ static bool report_lock(struct advisor *advisor, const struct rows *waits, size_
     struct table *table = advisor->table;
     struct finding finding = {.gain = per_rank(advisor, longest),
                               .job = advisor->study->job,
-                              .frame = program_frame(profile, first->frame)};
+                              .frame = owner_of(advisor->study->ownership, first->frame).frame};
     if (!worth_reporting(advisor, finding.gain))
         return false;
     struct member member = {(uint32_t)worst, 0};
@@ -197,7 +197,8 @@ static bool report_lock(struct advisor *advisor, const struct rows *waits, size_
         SAY(table, "Threads wait %s times for a lock in %s, one of them for %s in all.%s",
             SAY_COUNT(count), say_place(table, profile, finding.frame), SAY_SECONDS(finding.gain),
             first->holder ? SAY(table, " Its holder lets it go in %s.",
-                                say_place(table, profile, program_frame(profile, first->holder)))
+                                say_place(table, profile,
+                                          owner_of(advisor->study->ownership, first->holder).frame))
                           : "");
     report_finding(advisor, &finding);
     return true;

@@ -60,7 +60,7 @@ static void weigh_sites(struct study *study, size_t column)
 
 bool study_begin(struct study *study, struct profile *profile, const struct view_request *request)
 {
-    *study = (struct study){.profile = profile, .region = request->region};
+    *study = (struct study){.profile = profile, .ranks = request->ranks, .region = request->region};
     study->chosen = request_selection(profile, request);
     if (!study->chosen)
         return false;
@@ -72,6 +72,8 @@ bool study_begin(struct study *study, struct profile *profile, const struct view
     study->all_time = study->everyone == study->chosen && !request->region
                           ? study->times
                           : process_times_new(study->everyone, NULL);
+    study->ownership = allocate(1, sizeof *study->ownership);
+    study->ownership->profile = profile;
     study->within = regions_within(profile, request->region);
 
     study->job = request->one_job ? request->job : (uint32_t)leading_job(profile, &study->times);
@@ -89,6 +91,8 @@ bool study_begin(struct study *study, struct profile *profile, const struct view
 
 void study_end(struct study *study)
 {
+    ownership_free(study->ownership);
+    free(study->ownership);
     free(study->sites.items);
     free(study->models);
     free(study->within);
@@ -115,6 +119,14 @@ double *site_column(const struct study *study, size_t site, size_t column)
     free(cells);
     free(members.items);
     return values;
+}
+
+struct table *compute_totals(const struct view *view, struct profile *profile,
+                             const struct view_request *request)
+{
+    struct view totals = *view;
+    totals.spread = NULL;
+    return view_compute(&totals, profile, request);
 }
 
 void scan_process(struct profile *profile, size_t process, enum table_id table, uint64_t columns,

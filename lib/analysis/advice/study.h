@@ -3,6 +3,7 @@
 #ifndef RANKPROF_ANALYSIS_ADVICE_STUDY_H
 #define RANKPROF_ANALYSIS_ADVICE_STUDY_H
 
+#include "analysis/advice/ownership.h"
 #include "analysis/processes.h"
 
 enum wait_kind {
@@ -52,6 +53,7 @@ struct study {
     struct selection *chosen;      /* the request's ranks */
     struct process_times times;    /* of the request's ranks and region */
     struct process_times all_time; /* of everyone, over the whole run */
+    const char *ranks;
     const char *region;
     bool *within; /* by region cell */
 
@@ -61,6 +63,7 @@ struct study {
     const struct rows *calls;  /* over everyone */
     struct call_model *models; /* [n - 1] for row n */
     ARRAY(struct site) sites;
+    struct ownership *ownership;
 };
 
 /* Takes the request's job, or else the leading one. Returns false after an error. */
@@ -72,6 +75,9 @@ void model_calls(struct study *study);
 
 /* The part of a row's time that is waiting, for one process or for many. */
 double call_waiting(const struct call_model *model, const struct calls_row *call);
+
+/* No network in use is slower than this, so a longer call has waited. */
+double slowest_transfer(double bytes);
 
 const char *wait_kind_name(enum wait_kind kind);
 bool wait_is_for_peer(enum wait_kind kind);
@@ -90,6 +96,10 @@ static inline double known_seconds(uint64_t cell)
 {
     return known(cell) / 1e9;
 }
+
+/* A view's table without the spread over ranks, which would read every rank's values. */
+struct table *compute_totals(const struct view *view, struct profile *profile,
+                             const struct view_request *request);
 
 #define GROUPING(name, column_number, member_list, count, groups) \
     (&(struct grouping){.table = TABLE_##name,                    \

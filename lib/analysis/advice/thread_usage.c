@@ -2,20 +2,8 @@
 #include "analysis/advice/thread_usage.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "analysis/advice/study.h"
-
-uint64_t parallel_region_of(struct profile *profile, uint64_t frame)
-{
-    for (; frame; frame = profile_node(profile, frame)->parent) {
-        const char *name = profile_text(profile, profile_node(profile, frame)->function);
-        if (strstr(name, "._omp_fn") || strstr(name, "omp_outlined") ||
-            strncmp(name, "GOMP_parallel", strlen("GOMP_parallel")) == 0)
-            return frame;
-    }
-    return 0;
-}
+#include "analysis/advice/wording.h"
 
 /* Helper threads that mostly sleep are not counted, but an OpenMP thread is there to work. */
 static double count_workers(struct selection *selection, uint32_t job)
@@ -50,9 +38,10 @@ static double count_workers(struct selection *selection, uint32_t job)
     return workers;
 }
 
-struct thread_usage thread_usage_of(struct selection *selection, uint32_t job, const bool *within,
-                                    const struct efficiency *efficiency)
+struct thread_usage thread_usage_of(const struct study *study, uint32_t job, const char *region,
+                                    const bool *within, const struct efficiency *efficiency)
 {
+    struct selection *selection = study->chosen;
     double ranks = (double)efficiency->processes;
     struct thread_usage usage = {.threads = fmax(1, count_workers(selection, job) / ranks)};
     const struct rows *samples = selection_rows(selection, TABLE_samples);
@@ -64,12 +53,11 @@ struct thread_usage thread_usage_of(struct selection *selection, uint32_t job, c
     }
     if (!is_hybrid(&usage))
         return usage;
-    const struct rows *alone = selection_rows(selection, TABLE_thread_shares);
-    for (size_t n = 1; n <= alone->count; n++) {
-        const struct thread_shares_row *sample = ROW(alone, thread_shares, n);
-        if (alone->jobs[n - 1] == job && alone->holders[n - 1] && within[sample->region] &&
-            !parallel_region_of(selection->profile, sample->frame))
-            usage.serial += known_seconds(sample->serial_time) / ranks;
-    }
+    struct view_request request = {
+        .ranks = study->ranks, .one_job = true, .job = job, .region = region};
+    struct table *sections = compute_totals(view_find("serial"), study->profile, &request);
+    for (size_t row = 0; sections && row < sections->row_count; row++)
+        usage.serial += number_at(sections, row, "time") / ranks;
+    table_free(sections);
     return usage;
 }

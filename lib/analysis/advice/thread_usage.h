@@ -2,7 +2,7 @@
 #ifndef RANKPROF_ANALYSIS_ADVICE_THREAD_USAGE_H
 #define RANKPROF_ANALYSIS_ADVICE_THREAD_USAGE_H
 
-#include "analysis/processes.h"
+#include "analysis/advice/study.h"
 
 /* Means over the ranks. */
 struct thread_usage {
@@ -11,16 +11,13 @@ struct thread_usage {
     double serial;  /* seconds in which one thread worked alone, outside parallel regions */
 };
 
-/* `within` has a flag for each region cell. */
-struct thread_usage thread_usage_of(struct selection *selection, uint32_t job, const bool *within,
-                                    const struct efficiency *efficiency);
+/* Of a region with its flags from regions_within, or of the whole run. */
+struct thread_usage thread_usage_of(const struct study *study, uint32_t job, const char *region,
+                                    const bool *within, const struct efficiency *efficiency);
 
 static inline bool is_hybrid(const struct thread_usage *usage)
 {
     return usage->threads >= 1.5 && usage->work > 0;
 }
-
-/* The frame of the OpenMP parallel region in which a path runs, or 0. */
-uint64_t parallel_region_of(struct profile *profile, uint64_t frame);
 
 #endif

@@ -39,8 +39,7 @@ static const struct behaviour {
     {"*", WAIT_NONE, 0},
 };
 
-/* No network in use is slower than this, so a longer call has waited. */
-static double slowest_transfer(double bytes)
+double slowest_transfer(double bytes)
 {
     return 100e-6 + bytes / 100e6;
 }
@@ -159,6 +158,51 @@ static enum wait_kind kind_of(const struct evidence *evidence)
     return evidence->behaviour->kind;
 }
 
+/* MPI_Finalize takes longest on the rank that comes last, so its shortest call tells nothing. But
+ * the moments at which the ranks entered it say how long they wait on average. */
+static double mean_wait_at_finalize(const struct study *study, uint32_t job_number)
+{
+    const struct job *job = profile_jobs(study->profile, &(size_t){0}) + job_number;
+    double last = 0;
+    double sum = 0;
+    double count = 0;
+    for (size_t p = job->first_process; p < job->first_process + job->size; p++) {
+        const struct process_row *row = study->processes[p].row;
+        if (!row || row->finalize_began == FORMAT_UNKNOWN || isnan(study->all_time.elapsed[p]))
+            continue;
+        last = fmax(last, study->all_time.elapsed[p]);
+        sum += study->all_time.elapsed[p];
+        count++;
+    }
+    return last - sum / count;
+}
+
+static void estimate_finalize(struct study *study)
+{
+    size_t job_count;
+    profile_jobs(study->profile, &job_count);
+    struct {
+        double time;
+        double calls;
+    } *jobs = allocate(job_count, sizeof *jobs);
+    for (size_t n = 1; n <= study->calls->count; n++)
+        if (study->models[n - 1].kind == WAIT_FINALIZE) {
+            jobs[study->calls->jobs[n - 1]].time +=
+                known_seconds(ROW(study->calls, calls, n)->time);
+            jobs[study->calls->jobs[n - 1]].calls += known(ROW(study->calls, calls, n)->calls);
+        }
+    for (size_t i = 0; i < study->calls->count; i++) {
+        struct call_model *model = &study->models[i];
+        uint32_t job = study->calls->jobs[i];
+        if (model->kind != WAIT_FINALIZE)
+            continue;
+        model->transfer = jobs[job].time / jobs[job].calls - mean_wait_at_finalize(study, job);
+        if (!isfinite(model->transfer))
+            model->kind = WAIT_NONE;
+    }
+    free(jobs);
+}
+
 void model_calls(struct study *study)
 {
     struct evidence *evidence = gather_evidence(study);
@@ -188,6 +232,7 @@ void model_calls(struct study *study)
                            ? INFINITY
                            : usual_variation(bytes) + model->transfer;
     }
+    estimate_finalize(study);
     key_map_free(&shortest.keys);
     free(shortest.seconds.items);
     free(evidence);

@@ -3,6 +3,7 @@
 
 #include "analysis/advice/delays.h"
 #include "analysis/advice/wording.h"
+#include "analysis/compute/common.h"
 #include "analysis/costs.h"
 
 enum {
@@ -57,7 +58,7 @@ static void fill_cause(struct table *table, struct cell *row, const struct study
     row[LATE_JOB] = cell_integer(study->processes[delay->late].job);
     row[LATE_RANKS] = cell_ranks(table, delay->ranks.items, delay->ranks.count);
     row[ROTATING] = cell_integer(delay->shape == DELAY_ROTATING);
-    fill_place(table, &row[CAUSE_FUNCTION], study->profile, delay->cause.frame);
+    put_place(table, &row[CAUSE_FUNCTION], study->profile, delay->cause.frame);
     if (delay->in_call)
         row[CAUSE_FUNCTION] = cell_text(table, study->sites.items[delay->site].function);
     row[CAUSE_PATH] = node_path(table, study->profile, delay->cause.frame);
@@ -71,7 +72,7 @@ static struct cell *add_site(struct table *table, const struct study *study,
     row[JOB] = cell_integer(site->job);
     row[KIND] = cell_text(table, wait_kind_name(site->kind));
     row[FUNCTION] = cell_text(table, site->function);
-    fill_place(table, &row[CALLER], study->profile, site->frame);
+    put_place(table, &row[CALLER], study->profile, site->frame);
     row[PATH] = node_path(table, study->profile, site->frame);
     row[CALLS] = cell_rounded(site->calls);
     row[TIME] = cell_number(site->time);
@@ -84,6 +85,7 @@ static void add_sites(struct table *table, const struct study *study)
 {
     struct delays delays = delays_find(study, true, 24);
     bool unseen = false;
+    bool has_lines = false;
     for (size_t i = 0; i < study->sites.count; i++) {
         const struct site *site = &study->sites.items[i];
         const struct trace *trace = &delays.traces[i];
@@ -91,6 +93,7 @@ static void add_sites(struct table *table, const struct study *study)
         if (site->wait <= 0 || (site->kind == WAIT_FINALIZE && trace->delay == NOT_FOUND))
             continue;
         struct cell *row = add_site(table, study, site);
+        has_lines |= row[LINE].kind != CELL_ABSENT;
         if (trace->delay == NOT_FOUND)
             continue;
         if (trace->awaited != NOT_FOUND)
@@ -98,6 +101,9 @@ static void add_sites(struct table *table, const struct study *study)
         fill_cause(table, row, study, &delays.list.items[trace->delay]);
         unseen |= !delays.list.items[trace->delay].cause.exact;
     }
+    /* Without line numbers, the caller is all that tells the call paths apart. */
+    if (!has_lines)
+        table->columns[CALLER].heading = "caller";
     table_note(table, "Waiting is an estimate: the time above that of the shortest like call.");
     if (unseen)
         table_note(table, "Where no sample fell into a delay, its cause is the MPI call at which "
@@ -116,8 +122,8 @@ static bool fill(struct table *table, struct profile *profile, const struct view
     if (timed)
         add_sites(table, &study);
     else
-        table_absent(table, "this profile has no MPI calls with their shortest times, from which "
-                            "waiting is estimated");
+        table_absent(table, "This profile has no MPI calls with their shortest times, from which "
+                            "waiting is estimated.");
     study_end(&study);
     return true;
 }

@@ -42,11 +42,3 @@ const char *say_ranks(struct table *table, struct profile *profile, uint32_t job
     return SAY(table, "Rank%s %s%s", count == 1 ? "" : "s", text_ranks(ranks, count).text,
                job_count > 1 ? SAY(table, " of job %u", job) : "");
 }
-
-void fill_place(struct table *table, struct cell *cells, struct profile *profile, uint64_t frame)
-{
-    const struct node *node = profile_node(profile, frame);
-    cells[0] = cell_text(table, profile_text(profile, node->function));
-    cells[1] = cell_text(table, profile_text(profile, node->file));
-    cells[2] = node->line ? cell_integer((int64_t)node->line) : (struct cell){0};
-}

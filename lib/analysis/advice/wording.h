@@ -33,7 +33,4 @@ static inline const char *text_at(const struct table *table, size_t row, const c
     return cell_as_text(table_cell(table, row, column));
 }
 
-/* Sets three neighbouring cells: function, file and line. */
-void fill_place(struct table *table, struct cell *cells, struct profile *profile, uint64_t frame);
-
 #endif

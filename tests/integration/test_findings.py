@@ -1,0 +1,192 @@
+"""Planted problems are found, with their kind, ranks, line, waiting and gain."""
+import functools
+import json
+from collections import namedtuple
+
+import pytest
+
+from support import PREFIX, RANKPROF, build, by, line_of, rankprof, run, scratch_directory, view
+from urgent import CORES, launch
+
+Run = namedtuple("Run", "result seconds planted")
+
+# `waiting` is the sum of all ranks' waiting, as a multiple of the planted delays.
+Problem = namedtuple("Problem", "ranks kind culprits waiting wait_kind", defaults=[None, None])
+WAITS = {
+    "barrier": Problem(4, "load_imbalance", [2], 3, "wait_at_barrier"),
+    "rotating": Problem(4, "load_imbalance", [0, 1, 2, 3], 3, "wait_at_collective"),
+    "broadcast": Problem(4, "serial_section", [1], 3, "late_broadcast"),
+    "reduce": Problem(2, "load_imbalance", [1], 1, "early_reduce"),
+    "no_messages": Problem(4, "load_imbalance", [3], 3, "wait_at_finalize"),
+    "sender": Problem(2, "late_sender", [0], 2, "late_sender"),
+    "waitall": Problem(4, "late_sender", [1], 4, "late_sender"),
+    "receiver": Problem(2, "late_receiver", [1], 2, "late_receiver"),
+    "chain": Problem(4, "late_sender", [3], 4, "late_sender"),
+    "halo": Problem(6, "load_imbalance", [4], 5, "late_sender"),
+    "bottleneck": Problem(4, "rank_bottleneck", [0], 3, "late_sender"),
+    "node": Problem(4, "slow_node", [2, 3], 1, "wait_at_collective"),
+    "start": Problem(2, "slow_startup", [1]),
+}
+COSTS = {
+    "busy": Problem(2, "load_imbalance", [1], 1, "wait_at_barrier"),
+    "small_messages": Problem(2, "small_messages", [0, 1]),
+    "polling": Problem(2, "polling", [0, 1]),
+    "small_io": Problem(2, "small_io", [0, 1]),
+    "serial_io": Problem(2, "serial_io", [0, 1], 1, "wait_at_barrier"),
+    "serial_section": Problem(1, "serial_section", None),
+    "thread_imbalance": Problem(1, "thread_imbalance", None),
+    "lock_contention": Problem(1, "lock_contention", [0]),
+    "oversubscription": Problem(2, "oversubscription", [0, 1]),
+}
+PROBLEMS = {**WAITS, **COSTS}
+
+
+def source_of(name):
+    return "planted_costs.c" if name in COSTS else "planted_waits.c"
+
+
+def prefix_of(name, mended, rank):
+    """What a rank is started with, where a scenario needs a particular host, core or variable."""
+    if name == "node":
+        if run("unshare", "--uts", "true", status=None).returncode != 0:
+            pytest.skip("giving ranks a host name of their own needs root")
+        return ["unshare", "--uts", "sh", "-c", f'hostname node{rank // 2} && exec "$@"', "sh"]
+    if name in COSTS and COSTS[name].ranks == 2:
+        return ["taskset", "-c", CORES[0 if name == "oversubscription" and not mended else rank]]
+    if name in COSTS:
+        return ["env", "OMP_PROC_BIND=spread", "OMP_PLACES=threads"]
+    return ["env", "PLANTED_SLOW_START=1"] if name == "start" and rank == 1 else []
+
+
+@functools.lru_cache(maxsize=None)
+def planted(name, mended=False, ranks=None, locks=True, profiled=True):
+    if name in COSTS and len(CORES) < 2:
+        pytest.skip("two busy ranks need two cores")
+    result = scratch_directory() / "result"
+    sleeps = locks and (name not in COSTS or name == "lock_contention")
+    profiler = [RANKPROF, "run", "-o", result, *["--collect", "locks"] * sleeps, "--"] * profiled
+    program = [build(source_of(name), "-fopenmp", f"-I{PREFIX}/include"), name, *["--mend"] * mended]
+    words = []
+    for rank in range(ranks or PROBLEMS[name].ranks):
+        words += [":", "-n", 1, *prefix_of(name, mended, rank), *profiler, *program]
+    lines = [json.loads(line) for line in launch(*words[1:]).splitlines()]
+    start = "entered" if name == "start" else "began"
+    seconds = max(line["ended"] for line in lines) - min(line[start] for line in lines)
+    return Run(result, seconds, sum(line["planted"] for line in lines))
+
+
+def cause_line(name):
+    if name == "start":
+        return line_of("planted.h", "start of MPI")
+    return None if name == "oversubscription" else line_of(source_of(name), f"cause: {name}.")
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_the_only_finding_has_the_planted_kind_ranks_and_line(name):
+    findings = view(planted(name).result, "findings")
+    problem = PROBLEMS[name]
+    assert [(row["kind"], row["ranks"], row["line"]) for row in findings] == [
+        (problem.kind, problem.culprits, cause_line(name))]
+
+
+@pytest.mark.parametrize("name", [name for name in PROBLEMS if PROBLEMS[name].waiting])
+def test_the_waiting_is_the_planted_delay_and_is_traced_to_it(name):
+    problem = PROBLEMS[name]
+    waits = [row for row in view(planted(name).result, "waits")
+             if (row["late_ranks"], row["cause_line"]) == (problem.culprits, cause_line(name))]
+    assert problem.wait_kind in [row["kind"] for row in waits]
+    assert sum(row["wait_time"] for row in waits) == pytest.approx(
+        problem.waiting * planted(name).planted, rel=0.10)
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_the_gain_is_what_the_mended_program_saves(name):
+    gain = view(planted(name).result, "findings")[0]["gain"]
+    # A poll is so short that the profiler's own cost would count as part of the saving.
+    options = {"profiled": False} if name == "polling" else {}
+    saved = planted(name, **options).seconds - planted(name, True, **options).seconds
+    assert gain == pytest.approx(saved, rel=0.25)
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_the_mended_program_has_no_finding(name):
+    assert view(planted(name, True).result, "findings") == []
+
+
+def test_a_healthy_run_says_so():
+    assert "Nothing worth changing" in rankprof("report", planted("barrier", True).result).stdout
+
+
+def test_two_causes_give_two_findings_with_the_larger_first():
+    findings = view(planted("two_phases", ranks=3).result, "findings")
+    assert [(row["ranks"], row["line"]) for row in findings] == [
+        ([0], cause_line("first phase")), ([1], cause_line("second phase"))]
+
+
+def test_a_chain_names_both_the_awaited_rank_and_the_origin():
+    (wait,) = [row for row in view(planted("chain").result, "waits", "--ranks", 0)
+               if row["function"] == "MPI_Recv"]
+    assert (wait["awaited_rank"], wait["late_ranks"]) == (1, [3])
+
+
+def test_a_sleep_that_was_not_recorded_is_placed_at_the_call_that_ends_it():
+    result = planted("barrier", locks=False).result
+    wait = view(result, "waits")[0]
+    barrier = line_of("planted_waits.c", "waits: barrier.")
+    assert (wait["late_ranks"], wait["cause_line"], wait["cause_seen"]) == ([2], barrier, False)
+    assert "--collect locks" in view(result, "findings")[0]["message"]
+
+
+def test_moving_much_data_is_not_blamed_on_any_rank():
+    result = planted("bandwidth", ranks=2).result
+    assert view(result, "findings") == []
+    assert view(result, "summary")[0]["mpi_fraction"] > 0.9
+
+
+def test_polling_for_a_late_sender_is_one_finding_that_names_the_sender():
+    (finding,) = view(planted("spinning", ranks=2).result, "findings")
+    assert (finding["kind"], finding["ranks"]) == ("polling", [1])
+    assert f"planted_waits.c:{cause_line('spinning')}" in finding["message"]
+
+
+def test_one_rank_that_writes_a_file_is_serialised_io():
+    (finding,) = view(planted("printing", ranks=2, locks=False).result, "findings")
+    assert (finding["kind"], finding["ranks"], finding["line"]) == (
+        "serial_io", [0], cause_line("printing"))
+
+
+def factors(result, region=None):
+    rows = [row for row in view(result, "efficiency") if row["region"] == region]
+    return {name: row["value"] for name, row in by("factor", rows).items()}
+
+
+def test_imbalance_is_split_between_and_within_nodes():
+    slow_node = factors(planted("node").result)
+    assert slow_node["balance_between_nodes"] == pytest.approx(48 / 72, abs=0.03)
+    assert slow_node["balance_within_nodes"] == pytest.approx(1, abs=0.03)
+    slow_rank = factors(planted("barrier").result)
+    assert slow_rank["balance_between_nodes"] == pytest.approx(1)
+    assert slow_rank["balance_within_nodes"] == pytest.approx(20 / 56, abs=0.03)
+
+
+def test_ranks_that_take_turns_lose_by_serialisation_alone():
+    values = factors(planted("sender").result)
+    assert values["serialisation_efficiency"] == pytest.approx(0.5, abs=0.03)
+    assert min(values["load_balance"], values["transfer_efficiency"]) > 0.95
+
+
+def test_each_region_has_its_own_efficiencies_and_findings():
+    result = planted("two_phases", ranks=3).result
+    for region in "first", "second":
+        assert factors(result, region)["load_balance"] == pytest.approx(1 / 3, abs=0.03)
+    assert factors(result)["load_balance"] == pytest.approx(1 / 2, abs=0.03)
+    assert [row["ranks"] for row in view(result, "findings", "--region", "second")] == [[1]]
+
+
+def test_a_serial_section_lowers_the_thread_factors():
+    serial = planted("serial_section")
+    values = factors(serial.result)
+    expected = 1 - serial.planted / 2 / serial.seconds
+    assert values["serial_region_efficiency"] == pytest.approx(expected, abs=0.05)
+    assert values["hybrid_efficiency"] == pytest.approx(expected, abs=0.1)
+    assert "thread_efficiency" not in factors(planted("busy").result)
