@@ -18,13 +18,17 @@ clang_tidy() {
     return "${PIPESTATUS[1]}"
 }
 
+lint_viewer() {
+    (cd tools/viewer && npm ci --silent && npm run --silent lint)
+}
+
 mapfile -t c_files < <(git ls-files '*.c' '*.h' '*.cpp')
-mapfile -t scripts < <(git ls-files bootstrap .ci/run '*.sh' '*.pbs' '*.slurm')
+mapfile -t scripts < <(git ls-files bootstrap .ci/run tools/viewer/install-packages '*.sh' '*.pbs' '*.slurm')
 mapfile -t python_files < <(git ls-files '*.py')
 check clang-format --dry-run --Werror "${c_files[@]}"
 check shellcheck "${scripts[@]}"
 check /usr/bin/python3 -m flake8 "${python_files[@]}"
 check /usr/bin/python3 -m mypy --strict --cache-dir $build/mypy wrappers/*.py
-check make -s -C $build lint-viewer
+check lint_viewer
 check clang_tidy
 exit $status

@@ -45,6 +45,7 @@ struct caller {
 /* One call, on the wrapper's stack. */
 struct call {
     bool fortran;
+    bool fortran_2008;
     int result;
     struct caller *caller;
     struct site *site;

@@ -98,7 +98,7 @@ INLINE void complete_at(struct call *call, int index, const any_status *status)
 {
     if (index == MPI_UNDEFINED)
         return;
-    index -= call->fortran;
+    index -= call->fortran_2008 ? fortran_2008_first_index() : call->fortran;
     if (index >= 0 && index < call->caller->request_count)
         complete(call, index, status);
 }

@@ -113,5 +113,6 @@ class Wrapper:
         text = TEMPLATE.substitute(
             **parts, **self.steps(), name=self.function.name,
             fortran="true" if self.fortran else "false",
+            fortran_2008="true" if self.fortran and "_f08" in self.fortran.twin else "false",
             variant="inline" if "hot" in self.meaning.flags else "shared")
         return re.sub(r"(?m)^ +\n", "", text)

@@ -17,9 +17,11 @@ struct transfers {
     _Atomic uint64_t time;
 };
 
+/* One file in one region. */
 struct file_totals {
     struct file_totals *next;
     const char *name;
+    uint32_t region;
     _Atomic uint64_t opens;
     struct transfers reads;
     struct transfers writes;
@@ -28,36 +30,41 @@ struct file_totals {
 static struct file_totals other_files = {.name = "(other files)"};
 static struct file_totals *_Atomic files = &other_files;
 
-static struct file_totals *totals_named(struct text name)
+static struct file_totals *totals_named(struct text name, uint32_t region)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static int count;
+    static struct pair_table by_name = {.slots = &pair_table_empty};
+    uint64_t hash = text_hash(name.characters, name.length);
     pthread_mutex_lock(&lock);
-    struct file_totals *file = files;
-    while (file &&
+    struct file_totals *file;
+    while ((file = pair_table_find(&by_name, hash, region)) &&
            (strncmp(file->name, name.characters, name.length) != 0 || file->name[name.length]))
-        file = file->next;
-    if (!file && count < MAX_FILES && (file = arena_allocate(sizeof *file + name.length + 1))) {
+        hash++;
+    if (!file && by_name.count < MAX_FILES &&
+        (file = arena_allocate(sizeof *file + name.length + 1))) {
         file->name = memcpy(file + 1, name.characters, name.length);
+        file->region = region;
         file->next = files;
         files = file;
-        count++;
+        pair_table_insert(&by_name, hash, region, file);
     }
     pthread_mutex_unlock(&lock);
-    return file ? file : &other_files;
+    static struct file_totals unsaved = {.name = "", .region = PAUSED_REGION};
+    return file ? file : region == PAUSED_REGION ? &unsaved : &other_files;
 }
 
-static struct file_totals *totals_of(handle_key file)
+static struct file_totals *totals_of(const struct call *call, handle_key file)
 {
     const struct handle *handle = handle_find(file);
-    return handle ? handle->facts.file : &other_files;
+    struct file_totals *opened = handle ? handle->facts.file : &other_files;
+    uint32_t region = call->site->region;
+    if (region == opened->region)
+        return opened;
+    return totals_named((struct text){opened->name, strlen(opened->name)}, region);
 }
 
-static void add(const struct site *site, struct transfers *transfers, uint64_t count,
-                uint64_t bytes, uint64_t time)
+static void add(struct transfers *transfers, uint64_t count, uint64_t bytes, uint64_t time)
 {
-    if (site->region == PAUSED_REGION)
-        return;
     transfers->count += count;
     transfers->bytes += bytes;
     transfers->time += time;
@@ -65,8 +72,8 @@ static void add(const struct site *site, struct transfers *transfers, uint64_t c
 
 void file_opened(struct call *call, struct text name, const void *file)
 {
-    struct file_totals *totals = totals_named(name);
-    totals->opens += call->site->region != PAUSED_REGION;
+    struct file_totals *totals = totals_named(name, call->site->region);
+    totals->opens++;
     handle_add(handle_at(HANDLE_FILE, file, call->fortran),
                (struct handle_facts){.communicator = call->communicator, .file = totals});
 }
@@ -74,23 +81,23 @@ void file_opened(struct call *call, struct text name, const void *file)
 void note_write(struct call *call, handle_key file, MPI_Count count, handle_key type)
 {
     note_volume(call, bytes_of(count, type), 0);
-    add(call->site, &totals_of(file)->writes, 1, call->sent, call->time);
+    add(&totals_of(call, file)->writes, 1, call->sent, call->time);
 }
 
 void note_read(struct call *call, handle_key file, const any_status *status)
 {
     note_volume(call, 0, status_bytes(status));
-    add(call->site, &totals_of(file)->reads, 1, call->received, call->time);
+    add(&totals_of(call, file)->reads, 1, call->received, call->time);
 }
 
 void note_write_time(struct call *call, handle_key file)
 {
-    add(call->site, &totals_of(file)->writes, 0, 0, call->time);
+    add(&totals_of(call, file)->writes, 0, 0, call->time);
 }
 
 void note_read_time(struct call *call, handle_key file)
 {
-    add(call->site, &totals_of(file)->reads, 0, 0, call->time);
+    add(&totals_of(call, file)->reads, 0, 0, call->time);
 }
 
 static void post(struct call *call, handle_key file, const void *request, enum request_kind kind)
@@ -100,12 +107,12 @@ static void post(struct call *call, handle_key file, const void *request, enum r
     if (!request_is_shared(handle))
         posted = request_add(call, handle_value(handle), kind, MPI_PROC_NULL, MPI_ANY_TAG);
     if (posted)
-        posted->file = totals_of(file);
+        posted->file = totals_of(call, file);
 }
 
 void post_read(struct call *call, handle_key file, const void *request)
 {
-    add(call->site, &totals_of(file)->reads, 1, 0, call->time);
+    add(&totals_of(call, file)->reads, 1, 0, call->time);
     post(call, file, request, REQUEST_READ);
 }
 
@@ -117,18 +124,17 @@ void post_write(struct call *call, handle_key file, const void *request)
 void file_request_ended(const struct request *request, uint64_t bytes_read, uint64_t time)
 {
     struct file_totals *file = request->file;
-    add(request->site, request->kind == REQUEST_READ ? &file->reads : &file->writes, 0, bytes_read,
-        time);
+    add(request->kind == REQUEST_READ ? &file->reads : &file->writes, 0, bytes_read, time);
 }
 
 void files_save(struct encoder *encoder)
 {
     for (const struct file_totals *file = files; file; file = file->next) {
-        if (file->opens || file->reads.count || file->writes.count)
+        if (file->region != PAUSED_REGION && (file->opens || file->reads.time || file->writes.time))
             ENCODE_ROW(encoder, files, .name = encoder_text(encoder, file->name),
                        .opens = file->opens, .reads = file->reads.count,
                        .bytes_read = file->reads.bytes, .read_time = file->reads.time,
                        .writes = file->writes.count, .bytes_written = file->writes.bytes,
-                       .write_time = file->writes.time);
+                       .write_time = file->writes.time, .region = file->region);
     }
 }

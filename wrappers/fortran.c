@@ -63,6 +63,44 @@ void *fortran_twin(const char *name, const void *caller)
     return twin;
 }
 
+static int query_nothing(void *state, MPI_Status *status)
+{
+    (void)state;
+    PMPI_Status_set_cancelled(status, 0);
+    return PMPI_Status_set_elements(status, MPI_BYTE, 0);
+}
+
+static int free_nothing(void *state)
+{
+    (void)state;
+    return MPI_SUCCESS;
+}
+
+static int cancel_nothing(void *state, int is_complete)
+{
+    (void)is_complete;
+    return free_nothing(state);
+}
+
+/* Finds out with a request that stands for no communication. */
+int fortran_2008_first_index(void)
+{
+    static atomic_int known = -1;
+    if (known >= 0)
+        return known;
+    void (*wait_any)(MPI_Fint *, MPI_Fint *, MPI_Fint *, MPI_Status *, MPI_Fint *) =
+        fortran_twin(fortran_2008_waitany, NULL);
+    MPI_Request request;
+    MPI_Status status;
+    MPI_Fint count = 1, index = 1, error;
+    if (PMPI_Grequest_start(query_nothing, free_nothing, cancel_nothing, NULL, &request) ==
+        MPI_SUCCESS) {
+        PMPI_Grequest_complete(request);
+        wait_any(&count, &(MPI_Fint){PMPI_Request_c2f(request)}, &index, &status, &error);
+    }
+    return known = index != 0;
+}
+
 struct text fortran_text(const char *characters, size_t length)
 {
     while (length && characters[length - 1] == ' ')

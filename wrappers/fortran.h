@@ -24,6 +24,13 @@ extern HIDDEN const void *fortran_sentinels[FORTRAN_SENTINEL_COUNT][2];
 /* The paths of MPI's Fortran libraries, ending with NULL. The generator defines it. */
 extern HIDDEN const char *const fortran_libraries[];
 
+/* The name of the twin of MPI_Waitany in mpi_f08, likewise. */
+extern HIDDEN const char fortran_2008_waitany[];
+
+/* The index that mpi_f08 returns for the first of an array of requests. It should be 1, but some
+ * releases of MPICH count from 0. */
+int fortran_2008_first_index(void);
+
 /* Finds a twin as the code at `caller` would. Without one the call cannot be made, so it aborts. */
 void *fortran_twin(const char *name, const void *caller);
 

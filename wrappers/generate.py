@@ -21,7 +21,9 @@ def generate(language: str, mpicc: str, mpifc: str) -> Iterator[str]:
         return
     entries, libraries = fortran_entries(mpifc, functions) if mpifc != "no" else ([], [])
     quoted = "".join(json.dumps(library) + ", " for library in libraries)
-    yield f"const char *const fortran_libraries[] = {{{quoted}NULL}};\n\n"
+    yield f"const char *const fortran_libraries[] = {{{quoted}NULL}};\n"
+    twins = [entry.twin for entry in entries if entry.symbol.startswith("mpi_waitany_f08")]
+    yield f'const char fortran_2008_waitany[] = "{"".join(twins)}";\n\n'
     for entry in entries:
         name = entry.function.name
         yield f"extern HIDDEN const struct wrapped_function wrapped_{name};\n"

@@ -56,6 +56,9 @@ void world_model_began(struct call *call)
         world.token = parent == MPI_COMM_NULL ? 0 : spawn_own_token();
         learn_world(world_group());
     }
+    int *application = NULL, has_application = 0;
+    PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &application, &has_application);
+    world.application = has_application ? *application : 0;
     communicator_add(MPI_COMM_WORLD, "MPI_Init", call->site->frame);
     communicator_add(MPI_COMM_SELF, "MPI_COMM_SELF", call->site->frame);
     if (parent != MPI_COMM_NULL)

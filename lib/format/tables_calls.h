@@ -125,7 +125,8 @@ enum peer_direction {
     C(read_time, SUM, TICKS)      \
     C(writes, SUM, NUMBER)        \
     C(bytes_written, SUM, NUMBER) \
-    C(write_time, SUM, TICKS)
+    C(write_time, SUM, TICKS)     \
+    C(region, KEY, REGION)
 
 #define CALL_TABLES(T)                          \
     T(10, modules, MODULES_COLUMNS)             \

@@ -146,14 +146,20 @@ COLLECTIVES = {
 def test_collectives_count_only_significant_buffers(form):
     if form == 2 and not has_function("MPI_Bcast_init"):
         pytest.skip(f"{MPI} has no persistent collectives")
-    result = profile(3, build("collectives.c", INCLUDE, f"-DFORM={form}"))
+    # MPI_Scatter_init aborts in MPICH 4.0 even without the profiler.
+    scatter_works = not (form == 2 and MPI.startswith("MPICH 4.0"))
+    expected = {name: sides for name, sides in COLLECTIVES.items()
+                if scatter_works or not name.startswith("Scatter ")}
+    result = profile(3, build("collectives.c", INCLUDE, f"-DFORM={form}",
+                              f"-DSCATTER_WORKS={scatter_works:d}"))
     found = collections.defaultdict(lambda: ([0, 0, 0], [0, 0, 0]))
     scale = 4 * (2 if form == 2 else 1)
     for line in rankprof("query", result, "--format", "csv", """
             SELECT name, rank, sum(bytes_sent), sum(bytes_received) FROM calls_by_rank
             JOIN regions ON regions.id = region GROUP BY 1, 2""").stdout.splitlines()[1:]:
         name, rank, sent, received = line.split(",")
-        found[name][0][int(rank)], found[name][1][int(rank)] = int(sent) / scale, int(received) / scale
-    assert {name: tuple(map(tuple, sides)) for name, sides in found.items()} == COLLECTIVES
+        found[name][0][int(rank)] = int(sent) / scale
+        found[name][1][int(rank)] = int(received) / scale
+    assert {name: tuple(map(tuple, sides)) for name, sides in found.items()} == expected
     assert matrix(result) == {}
-    assert len(by("region", view(result, "regions"))) == len(COLLECTIVES)
+    assert len(by("region", view(result, "regions"))) == len(expected)

@@ -3,6 +3,7 @@
  * -DFORM=0 makes the blocking calls, 1 the non-blocking and 2 the persistent ones, started twice.
  * Each case is a region. Blocks hold 2 ints, or rank + 1 where they vary. */
 #include <mpi.h>
+#include <stddef.h>
 #include <rankprof.h>
 
 #if FORM == 0
@@ -62,8 +63,10 @@ static void within_a_group(MPI_Comm world)
          world);
     CASE("in place", Gatherv, gatherv, out_or_in_place, BLOCK(!root, own), in, BLOCKS(root, rising),
          1, world);
+#if SCATTER_WORKS
     CASE("in place", Scatter, scatter, out, BLOCK(root, 2), in_or_in_place, BLOCK(!root, 2), 1,
          world);
+#endif
     CASE("in place", Scatterv, scatterv, out, BLOCKS(root, rising), in_or_in_place,
          BLOCK(!root, own), 1, world);
     CASE("in place", Allgather, allgather, MPI_IN_PLACE, JUNK, in, 2, MPI_INT, world);
@@ -91,7 +94,9 @@ static void between_groups(MPI_Comm world)
     CASE("inter", Bcast, bcast, in, 2, MPI_INT, root, inter);
     CASE("inter", Reduce, reduce, out, in, 2, MPI_INT, MPI_SUM, root, inter);
     CASE("inter", Gather, gather, out, BLOCK(rank == 2, 2), in, BLOCK(rank == 0, 2), root, inter);
+#if SCATTER_WORKS
     CASE("inter", Scatter, scatter, out, BLOCK(rank == 0, 2), in, BLOCK(rank == 2, 2), root, inter);
+#endif
     CASE("inter", Allgather, allgather, out, 2, MPI_INT, in, 2, MPI_INT, inter);
     CASE("inter", Alltoall, alltoall, out, 2, MPI_INT, in, 2, MPI_INT, inter);
     MPI_Comm_free(&inter);

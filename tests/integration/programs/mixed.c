@@ -1,5 +1,6 @@
 /* The C half of mixed.f90. */
 #include <mpi.h>
+#include <stddef.h>
 
 MPI_Fint start_and_post(void)
 {

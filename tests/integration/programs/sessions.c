@@ -1,5 +1,6 @@
 /* Uses MPI through sessions alone, and never calls MPI_Init. Two ranks. */
 #include <mpi.h>
+#include <stddef.h>
 
 int main(void)
 {
