@@ -54,8 +54,8 @@ def test_each_member_of_an_array_has_its_own_result():
 
 def on_two_hosts(*command):
     private = [require("unshare", "util-linux"), "--map-root-user", "--mount", "--net", "--uts"]
-    if run(*private, "sh", "-c", "PATH=$PATH:/usr/sbin ip link add name a type veth peer name b",
-           status=None).returncode != 0:
+    trial = "PATH=$PATH:/usr/sbin; mount -t sysfs none /sys && ip link add type veth"
+    if run(*private, "sh", "-c", trial, status=None).returncode != 0:
         pytest.skip("this system allows no network namespaces, or has no ip (Debian: iproute2)")
     variables = pbs_variables(["north", "north", "south", "south"], build("uneven_hosts.c"))
     return run(*private, "sh", PROGRAMS / "two_hosts.sh", *command, env=variables)

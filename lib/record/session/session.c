@@ -22,6 +22,7 @@
 #include "record/session/notes.h"
 #include "record/session/signals.h"
 #include "record/session/state.h"
+#include "record/session/timeline.h"
 #include "record/session/words.h"
 #include "record/session/writer.h"
 
@@ -188,11 +189,18 @@ void session_init_ended(const struct session_world *world)
     session.init_ended = clock_ticks();
 }
 
+static void end_elapsed_time(void)
+{
+    uint64_t now = clock_ticks();
+    timeline_ends();
+    session.finalize_began = now;
+}
+
 void session_finalize_begins(void)
 {
     if (!session_is_recording())
         return;
-    session.finalize_began = clock_ticks();
+    end_elapsed_time();
     stop_measuring();
 }
 
@@ -242,7 +250,7 @@ static void process_ends(int status)
         snprintf(reason, sizeof reason, "exit(%d) without MPI_Finalize", status);
         session_interrupt(reason, 0);
     } else {
-        session.finalize_began = clock_ticks();
+        end_elapsed_time();
         session_finalize_ended();
     }
 }

@@ -27,6 +27,7 @@ static struct point points[TIMELINE_BINS + 1];
 static size_t closed_bins;
 static uint64_t origin, width; /* monotonic nanoseconds */
 static uint64_t peak_so_far;
+static struct process_status last_status;
 static struct counter_total events[MAX_EVENTS];
 static size_t event_count;
 static enum {
@@ -58,7 +59,7 @@ static struct point measure(uint64_t now, bool closes_bin)
 {
     struct point point = {.moment = now, .mpi = process_mpi_totals(now)};
     /* A record that was set since the last point lies within this bin, however short it was. */
-    struct process_status status = metadata_process_status();
+    struct process_status status = session.finalize_began ? last_status : metadata_process_status();
     point.memory = status.peak_bytes > peak_so_far ? status.peak_bytes : status.resident_bytes;
     if (closes_bin)
         peak_so_far = status.peak_bytes;
@@ -139,6 +140,11 @@ static void save_bin(struct encoder *encoder, size_t bin, struct point *reached,
     for (size_t i = 0; i < event_count; i++)
         ENCODE_ROW(encoder, timeline_counts, bin, encoder_text(encoder, events[i].event), began,
                    duration, growth(&reached->counts[i], end->counts[i]));
+}
+
+void timeline_ends(void)
+{
+    last_status = metadata_process_status();
 }
 
 void timeline_save(struct encoder *encoder, uint64_t now)

@@ -7,8 +7,11 @@ PATH=$PATH:/usr/sbin:/sbin
 printf '127.0.0.1 localhost\n10.9.0.1 north\n10.9.0.2 south\n' >hosts
 mount --bind hosts /etc/hosts
 hostname north
+# UCX finds the network devices here.
+mount -t sysfs none /sys
 mkfifo ready
-unshare --net --uts sh -c 'hostname south; echo >ready; exec sleep 300' >/dev/null 2>&1 &
+unshare --mount --net --uts \
+    sh -c 'hostname south; mount -t sysfs none /sys; echo >ready; exec sleep 300' >/dev/null 2>&1 &
 south=$!
 trap 'kill $south' EXIT
 read -r _ <ready
@@ -25,7 +28,7 @@ cat >remote-shell <<END
 #!/bin/sh
 while [ "\$1" != south ]; do shift; done
 shift
-cd / && exec nsenter --target $south --net --uts env -i PATH=/usr/bin:/bin HOME="$PWD" sh -c "\$*"
+exec nsenter --target $south --mount --net --uts env -i PATH=/usr/bin:/bin HOME="$PWD" sh -c "\$*"
 END
 chmod +x remote-shell
 export OMPI_MCA_plm_rsh_agent="$PWD/remote-shell" PRTE_MCA_plm_ssh_agent="$PWD/remote-shell"
