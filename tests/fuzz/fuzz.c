@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <sqlite3.h>
 #include <stdio.h>
+#include <zlib.h>
 
 #include "analysis/layout.h"
 #include "profile/exchange/export.h"
@@ -58,22 +59,23 @@ static void export_all(struct profile *profile)
         remove_matches("exported/*");
     }
     selection_free(selection);
+    sqlite3_exec(profile_database(profile),
+                 "SELECT * FROM calls_by_rank; SELECT * FROM peers_by_rank", NULL, NULL, NULL);
 }
 
-void fuzz_profile(const char *path, const struct profile_options *options)
+void fuzz_profile(const char *path, const struct profile_options *options, const uint8_t *input,
+                  size_t size)
 {
+    static const struct view_request requests[] = {
+        {0}, {.top = 3}, {.ranks = "0"}, {.function = "*"}};
     struct profile *profile = profile_open(path, options);
     if (!profile)
         return;
-    size_t count;
+    size_t count, choice = crc32_z(0, input, size) % (COUNT_OF(requests) + 1);
     profile_processes(profile, &count);
-    if (count <= PROCESS_LIMIT) {
-        show_views(profile, &(struct view_request){0});
-        show_views(profile, &(struct view_request){.ranks = "1-"});
-        show_views(profile, &(struct view_request){.function = "*"});
+    if (count <= PROCESS_LIMIT && choice < COUNT_OF(requests))
+        show_views(profile, &requests[choice]);
+    else if (count <= PROCESS_LIMIT)
         export_all(profile);
-        sqlite3_exec(profile_database(profile),
-                     "SELECT * FROM calls_by_rank; SELECT * FROM peers_by_rank", NULL, NULL, NULL);
-    }
     profile_close(profile);
 }

@@ -15,6 +15,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* The views take far longer than the parsers, so only some inputs go through them. */
     if (import_profile("input", "imported.db", &(struct profile_options){.threads = 1}) &&
         crc32_z(0, data, size) % 8 == 0)
-        fuzz_profile("imported.db", NULL);
+        fuzz_profile("imported.db", NULL, data, size);
     return 0;
 }

@@ -150,6 +150,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fuzz_save("edited.db", file, (size_t)length);
     sqlite3_close(database);
     free(edits);
-    fuzz_profile("edited.db", NULL);
+    fuzz_profile("edited.db", NULL, data, size);
     return 0;
 }

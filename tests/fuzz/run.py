@@ -26,7 +26,9 @@ def rank_file_seeds(directory):
     first, second = sorted(recorded().glob("*.rprof"))
     (directory / "result").mkdir(exist_ok=True)
     shutil.copy(second, directory / "result" / "rank-1.fuzz.0.rprof")
-    return [first.read_bytes(), newest_snapshot(first.read_bytes())]
+    # libFuzzer lets no input grow past the longest seed.
+    content = first.read_bytes()
+    return [content + bytes(len(content)), newest_snapshot(content)]
 
 
 def merged_file_seeds(directory):
