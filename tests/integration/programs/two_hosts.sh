@@ -22,6 +22,10 @@ ip link set to-south up
 ip link set lo up
 nsenter --target $south --net sh -ec \
     'ip address add 10.9.0.2/24 dev to-north; ip link set to-north up; ip link set lo up'
+until ip link show to-south | grep -q 'state UP' &&
+    nsenter --target $south --net ip link show to-north | grep -q 'state UP'; do
+    sleep 0.05
+done
 
 # Like ssh, this starts in another directory and passes on no variable.
 cat >remote-shell <<END
