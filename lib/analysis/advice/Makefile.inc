@@ -10,6 +10,7 @@ lib_libanalysis_a_SOURCES += \
 	lib/analysis/advice/findings.c \
 	lib/analysis/advice/findings.h \
 	lib/analysis/advice/glossary.c \
+	lib/analysis/advice/late_ranks.c \
 	lib/analysis/advice/ownership.c \
 	lib/analysis/advice/ownership.h \
 	lib/analysis/advice/portrait.c \

@@ -1,100 +1,7 @@
-/* Finds all ranks that share a delay, and the function and line in which they spend it. */
+/* Finds the function and line in which a late rank spends its delay. */
 #include <math.h>
 
 #include "analysis/advice/delays.h"
-
-/* ---- The late ranks ---- */
-
-static double *delay_per_process(const struct study *study, const struct delay *delay)
-{
-    if (delay->in_call)
-        return site_column(study, delay->site, COLUMN_OF(calls, time));
-    double *gaps = site_column(study, delay->site, COLUMN_OF(calls, gap));
-    if (delay->shape == DELAY_ROTATING) {
-        double *calls = site_column(study, delay->site, COLUMN_OF(calls, calls));
-        double *shortest = site_column(study, delay->site, COLUMN_OF(calls, min_gap));
-        for (size_t p = 0; p < study->process_count; p++)
-            gaps[p] -= calls[p] * shortest[p];
-        free(calls);
-        free(shortest);
-    }
-    return gaps;
-}
-
-void find_late_ranks(const struct study *study, struct delay *delay)
-{
-    double *amounts = delay_per_process(study, delay);
-    bool excess = delay->shape == DELAY_EXCESS;
-    double least = (amounts[delay->late] + (excess ? amounts[delay->waiter] : 0)) / 2;
-    if (excess && delay->in_call)
-        least = fmin(least, amounts[delay->late]);
-
-    /* Ranks that take another path to their MPI calls have their ordinary work in another gap. So
-     * where the late process is busier in all, its fellows have to be too. */
-    double lead = useful_time(study, delay->late) - useful_time(study, delay->waiter);
-    double least_useful = excess && lead >= delay->amount / 4
-                              ? useful_time(study, delay->waiter) + fmin(lead, delay->amount) / 2
-                              : -INFINITY;
-
-    const struct job *job =
-        profile_jobs(study->profile, &(size_t){0}) + study->processes[delay->late].job;
-    for (uint32_t rank = 0; rank < job->size; rank++) {
-        size_t p = job->first_process + rank;
-        if (p == delay->late || (amounts[p] >= least && useful_time(study, p) >= least_useful))
-            *ARRAY_APPEND(&delay->ranks) = rank;
-    }
-    free(amounts);
-}
-
-bool find_overall_excess(const struct study *study, struct delay *delay)
-{
-    const struct job *job = profile_jobs(study->profile, &(size_t){0}) + study->job;
-    const double *elapsed = study->times.elapsed + job->first_process;
-    const double *mpi_time = study->times.mpi_time + job->first_process;
-    double mean = study->efficiency.mean_useful;
-    double most = study->efficiency.max_useful;
-    if (!(most > mean))
-        return false;
-
-    /* The waiter is the rank nearest below the mean, which stands for the ordinary ones. */
-    *delay = (struct delay){.site = NOT_FOUND, .late = NOT_FOUND, .waiter = NOT_FOUND};
-    double latest = -INFINITY;
-    for (uint32_t rank = 0; rank < job->size; rank++) {
-        double useful = elapsed[rank] - mpi_time[rank];
-        if (useful >= (mean + most) / 2)
-            *ARRAY_APPEND(&delay->ranks) = rank;
-        if (useful > latest) {
-            latest = useful;
-            delay->late = job->first_process + rank;
-        }
-        if (useful < mean && useful >= delay->waiter_amount) {
-            delay->waiter_amount = useful;
-            delay->waiter = job->first_process + rank;
-        }
-    }
-    if (delay->waiter == NOT_FOUND) {
-        free(delay->ranks.items);
-        return false;
-    }
-    delay->amount = most - delay->waiter_amount;
-    return true;
-}
-
-static int compare_ranks(const void *a, const void *b)
-{
-    uint32_t first = *(const uint32_t *)a;
-    uint32_t second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
-}
-
-bool delay_has_rank(const struct study *study, const struct delay *delay, size_t process)
-{
-    return study->processes[process].job == study->processes[delay->late].job &&
-           bsearch(&study->processes[process].rank, delay->ranks.items, delay->ranks.count,
-                   sizeof(uint32_t), compare_ranks);
-}
-
-/* ---- The function and line ---- */
 
 enum side {
     LATE,
@@ -248,6 +155,63 @@ static size_t best_suspect(const struct study *study, const struct delay *delay,
     return best;
 }
 
+/* Whether a frame's function is one of those through which the delay's MPI call is reached. */
+static bool leads_to(struct profile *profile, uint64_t frame, uint64_t end)
+{
+    const struct node *node = profile_node(profile, frame);
+    for (; end; end = profile_node(profile, end)->parent)
+        if (profile_node(profile, end)->parent == node->parent &&
+            profile_node(profile, end)->function == node->function)
+            return true;
+    return !frame || !node->parent;
+}
+
+/* The seconds that a frame's function takes where something else calls it. */
+static double time_by_other_paths(struct profile *profile, const struct suspects *lines,
+                                  enum side side, uint64_t frame)
+{
+    const struct node *own = profile_node(profile, frame);
+    double seconds = 0;
+    for (size_t i = 0; i < lines->list.count; i++) {
+        const struct node *node = profile_node(profile, lines->list.items[i].frame);
+        while (node->parent && node->function != own->function)
+            node = profile_node(profile, node->parent);
+        if (node->function == own->function && node->parent != own->parent)
+            seconds += lines->list.items[i].seconds[side];
+    }
+    return seconds;
+}
+
+/* A helper that ordinary work uses as well is not the cause: the caller that makes the extra use of
+ * it is. */
+static uint64_t beyond_helpers(struct profile *profile, const struct suspects *lines,
+                               const struct suspect *line, enum side ordinary, uint64_t end)
+{
+    uint64_t frame = line->frame;
+    while (line->seconds[WAITER] < line->seconds[LATE] / 10 &&
+           !leads_to(profile, profile_node(profile, frame)->parent, end) &&
+           time_by_other_paths(profile, lines, ordinary, frame) >= excess_of(line) / 10)
+        frame = profile_node(profile, frame)->parent;
+    return frame;
+}
+
+/* Where all ranks spend the same in all, only the amount points to the cause, and two may match. */
+static uint64_t rival_of(const struct study *study, const struct delay *delay,
+                         struct search *search, struct suspects *functions, size_t function,
+                         uint64_t end)
+{
+    double excess = excess_of(&functions->list.items[function]);
+    struct suspect best = functions->list.items[function];
+    functions->list.items[function] = (struct suspect){0};
+    size_t next = best_suspect(study, delay, functions, NOT_FOUND);
+    functions->list.items[function] = best;
+    if (next == NOT_FOUND || fabs(excess_of(&functions->list.items[next]) - excess) > excess / 5)
+        return 0;
+    const struct suspect *line =
+        &search->lines.list.items[best_suspect(study, delay, &search->lines, next)];
+    return beyond_helpers(study->profile, &search->lines, line, LATE, end);
+}
+
 static uint64_t thread_of_site(const struct study *study, size_t site)
 {
     uint64_t thread = FORMAT_UNKNOWN;
@@ -284,13 +248,22 @@ struct cause find_cause(const struct study *study, const struct delay *delay)
     if (function != NOT_FOUND && seen >= delay->amount / 4) {
         const struct suspect *line =
             &search.lines.list.items[best_suspect(study, delay, &search.lines, function)];
-        cause = (struct cause){.frame = line->frame,
-                               .exact = true,
-                               .io = line->io > line->seconds[LATE] / 2,
-                               .partial = excess_of(&functions.list.items[function]) <
-                                          0.85 * fmin(seen, delay->amount),
-                               .late = line->seconds[LATE],
-                               .waiter = line->seconds[WAITER]};
+        uint64_t frame = beyond_helpers(profile, &search.lines, line,
+                                        delay->shape == DELAY_EXCESS ? WAITER : LATE, cause.frame);
+        uint64_t caller = profile_node(profile, frame)->parent;
+        cause = (struct cause){
+            .frame = frame,
+            .caller = leads_to(profile, caller, cause.frame) ? 0 : caller,
+            .rival = delay->shape == DELAY_EXCESS
+                         ? 0
+                         : rival_of(study, delay, &search, &functions, function, cause.frame),
+            .asleep = line->blocked[LATE] - line->io > line->seconds[LATE] / 2,
+            .exact = true,
+            .io = line->io > line->seconds[LATE] / 2,
+            .partial =
+                excess_of(&functions.list.items[function]) < 0.85 * fmin(seen, delay->amount),
+            .late = line->seconds[LATE],
+            .waiter = line->seconds[WAITER]};
     }
     suspects_free(&functions);
     suspects_free(&search.lines);

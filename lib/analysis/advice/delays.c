@@ -3,8 +3,10 @@
 #include "analysis/advice/delays.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "analysis/advice/portrait.h"
+#include "analysis/functions.h"
 
 enum {
     /* Up to this many processes, reading one's details costs next to nothing. */
@@ -290,10 +292,20 @@ static bool follow_chain(struct tracer *tracer, struct link link, struct delay *
 static size_t add_delay(struct delays *delays, const struct study *study, struct delay *delay)
 {
     for (size_t i = 0; i < delays->list.count; i++) {
-        const struct delay *known_delay = &delays->list.items[i];
-        if (known_delay->site == delay->site && known_delay->in_call == delay->in_call &&
-            delay_has_rank(study, known_delay, delay->late))
-            return i;
+        struct delay *earlier = &delays->list.items[i];
+        if (earlier->site != delay->site || earlier->in_call != delay->in_call ||
+            !delay_has_rank(study, earlier, delay->late))
+            continue;
+        /* A delay that ends in a send is first of all a late send, whoever else waits later. */
+        if (wait_is_for_peer(delay->wait_kind) && !wait_is_for_peer(earlier->wait_kind) &&
+            strcmp(mpi_function_group(study->sites.items[delay->site].function),
+                   "point-to-point") == 0) {
+            earlier->waiter = delay->waiter;
+            earlier->wait_kind = delay->wait_kind;
+            earlier->wait_site = delay->wait_site;
+            earlier->waiter_amount = delay->waiter_amount;
+        }
+        return i;
     }
     find_late_ranks(study, delay);
     delay->cause = find_cause(study, delay);

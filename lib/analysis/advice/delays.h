@@ -13,11 +13,14 @@ enum delay_shape {
 /* Where in the program a delay's time is spent. */
 struct cause {
     uint64_t frame;
-    bool exact;    /* if not, nothing was seen of it, and the frame is where it ends */
-    bool io;       /* it reads or writes files */
-    bool partial;  /* other functions have a part in the delay */
-    double late;   /* seconds at that line on the late process */
-    double waiter; /* and on the one that waits */
+    uint64_t caller; /* worth naming because the MPI call lies elsewhere; or 0 */
+    uint64_t rival;  /* another line that fits nearly as well, or 0 */
+    bool exact;      /* if not, nothing was seen of it, and the frame is where it ends */
+    bool io;         /* it reads or writes files */
+    bool asleep;     /* it uses no CPU */
+    bool partial;    /* other functions have a part in the delay */
+    double late;     /* seconds at that line on the late process */
+    double waiter;   /* and on the one that waits */
 };
 
 /* Time that some ranks spend while others wait for them. */

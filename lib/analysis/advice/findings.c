@@ -8,7 +8,7 @@
 /* Their advice depends on the loop, and comes with the memory-access view. */
 #define MEMORY_RULE(kind, title)                                                 \
     {                                                                            \
-        kind, title, 0.03, 0.02, "memory-access", look_for_memory_patterns, NULL \
+        kind, title, 0.03, 0.03, "memory-access", look_for_memory_patterns, NULL \
     }
 
 /* A rule that explains a call's time takes it away from the rules below. */
@@ -17,40 +17,43 @@ static const struct finding_rule rules[] = {
      "Before MPI_Init: read input after it, on one rank, and broadcast it; keep libraries and "
      "Python "
      "modules on a local disk. In MPI_Init: ask your site for the fastest launcher settings."},
-    {"oversubscription", "More threads than cores", 0.05, 0.02, "ranks", look_for_oversubscription,
+    {"oversubscription", "More threads than cores", 0.05, 0.03, "ranks", look_for_oversubscription,
      "Start fewer ranks or threads on each node, or give each its own cores, as with "
      "mpirun --map-by slot:PE=THREADS --bind-to core."},
-    {"polling", "Polling", 0.05, 0.02, "sites", look_for_polling,
+    {"polling", "Polling", 0.05, 0.03, "sites", look_for_polling,
      "Test less often and do useful work between the tests. If there is none, use a blocking call "
      "such as MPI_Wait, and make the sender send sooner."},
-    {"small_io", "Small file accesses", 0.05, 0.02, "sites", look_for_small_io,
+    {"small_io", "Small file accesses", 0.05, 0.03, "sites", look_for_small_io,
      "Gather the data in memory and read or write a megabyte or more at a time, or use one "
      "collective call such as MPI_File_write_all."},
-    {"small_messages", "Many small messages", 0.10, 0.02, "sizes", look_for_small_messages,
+    {"small_messages", "Many small messages", 0.10, 0.03, "sizes", look_for_small_messages,
      "Pack the values for each destination into one buffer, and pass them in one call."},
-    {"load_imbalance", "Load imbalance", 0.05, 0.02, "waits", look_for_delays,
+    {"load_imbalance", "Load imbalance", 0.05, 0.03, "waits", look_for_delays,
      "Share this work evenly over all ranks: divide it by its cost, not by its count."},
-    {"late_sender", "Late sender", 0.05, 0.02, "waits", look_for_delays,
+    {"late_sender", "Late sender", 0.05, 0.03, "waits", look_for_delays,
      "Send as soon as the data is ready and do the other work afterwards, or give the receivers "
      "work to do between MPI_Irecv and MPI_Wait."},
-    {"late_receiver", "Late receiver", 0.05, 0.02, "waits", look_for_delays,
+    {"late_receiver", "Late receiver", 0.05, 0.03, "waits", look_for_delays,
      "Receive before this work, or let the sender go on with MPI_Isend and wait later."},
-    {"rank_bottleneck", "One rank is a bottleneck", 0.05, 0.02, "waits", look_for_delays,
+    {"rank_bottleneck", "One rank is a bottleneck", 0.05, 0.03, "waits", look_for_delays,
      "Move this work to the ranks that wait, or spread it over several serving ranks."},
-    {"slow_node", "Slow node", 0.05, 0.02, "ranks", look_for_delays,
+    {"slow_node", "Slow node", 0.05, 0.03, "ranks", look_for_delays,
      "Run again without this node. If the same ranks are still slow, they have more work; if not, "
      "tell your site about the node."},
-    {"serial_io", "Serialised I/O", 0.05, 0.02, "waits", look_for_delays,
+    {"polling", "Sleeping between polls", 0.05, 0.03, "waits", look_for_delays,
+     "A message that comes during a sleep is noticed late. Use a blocking call such as MPI_Wait or "
+     "MPI_Probe, or sleep for less."},
+    {"serial_io", "Serialised I/O", 0.05, 0.03, "waits", look_for_delays,
      "Let all ranks read or write their parts at the same time, with collective MPI-IO or a "
      "library such as parallel HDF5."},
-    {"serial_section", "Serial section", 0.05, 0.02, "waits", look_for_delays,
+    {"serial_section", "Serial section", 0.05, 0.03, "waits", look_for_delays,
      "Divide this work among the ranks and combine the parts, for example with MPI_Allgather."},
-    {"serial_section", "Serial section", 0.05, 0.02, "concurrency", look_for_serial_sections,
+    {"serial_section", "Serial section", 0.05, 0.03, "concurrency", look_for_serial_sections,
      "Put this code into a parallel region, or run more ranks with fewer threads each."},
-    {"thread_imbalance", "Imbalance between threads", 0.10, 0.02, "concurrency",
+    {"thread_imbalance", "Imbalance between threads", 0.10, 0.03, "concurrency",
      look_for_thread_imbalance,
      "Give the threads equal work, for example with schedule(dynamic) or schedule(guided)."},
-    {"lock_contention", "Lock contention", 0.05, 0.02, "locks", look_for_lock_contention,
+    {"lock_contention", "Lock contention", 0.05, 0.03, "locks", look_for_lock_contention,
      "Do less while holding the lock, or give each thread its own data and combine it at the end."},
     MEMORY_RULE("line_utilization", "Poor use of fetched cache lines"),
     MEMORY_RULE("writeback_utilization", "Poor use of written cache lines"),
@@ -63,10 +66,10 @@ static const struct finding_rule rules[] = {
     MEMORY_RULE("false_sharing", "False sharing"),
     MEMORY_RULE("true_sharing", "Data passed between threads"),
     MEMORY_RULE("transfer_utilization", "Poor use of shared cache lines"),
-    {"cache_misses", "Many cache misses", 0.05, 0.02, "hotspots", look_for_cache_misses,
+    {"cache_misses", "Many cache misses", 0.05, 0.03, "hotspots", look_for_cache_misses,
      "Run with --collect memory-access to learn which loops waste the cache, and how to mend "
      "them."},
-    {"low_ipc", "Few instructions per cycle", 0.05, 0.02, "hotspots", look_for_low_ipc,
+    {"low_ipc", "Few instructions per cycle", 0.05, 0.03, "hotspots", look_for_low_ipc,
      "The core mostly waits, most often for memory: run with --collect memory-access. If that "
      "finds "
      "nothing, look for divisions and unpredictable branches."},

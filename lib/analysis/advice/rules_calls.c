@@ -6,14 +6,11 @@
 
 #include "analysis/advice/findings.h"
 
-/* All the sites of the studied job that show one habit. */
+/* The sites of the studied job that show one habit. */
 struct habit {
     size_t worst;
     size_t sites;
-    double calls;
     double time;
-    double bytes;
-    double empty_polls;
 };
 
 typedef bool site_test(const struct advisor *advisor, size_t site);
@@ -34,10 +31,7 @@ static struct habit sum_habit(const struct advisor *advisor, site_test *test)
             continue;
         if (habit.sites++ == 0 || sites[i].time > sites[habit.worst].time)
             habit.worst = i;
-        habit.calls += sites[i].calls;
         habit.time += sites[i].time;
-        habit.bytes += sites[i].bytes;
-        habit.empty_polls += sites[i].empty_polls;
     }
     return habit;
 }
@@ -55,7 +49,7 @@ static bool follows_from(const struct advisor *advisor, site_test *test, size_t 
 
 /* Reports the habit if its time, with the waiting that it causes elsewhere, is worth it. */
 static void report_habit(struct advisor *advisor, site_test *test,
-                         const char *(*describe)(const struct advisor *, const struct habit *))
+                         const char *(*describe)(const struct advisor *, size_t site))
 {
     const struct study *study = advisor->study;
     struct habit habit = sum_habit(advisor, test);
@@ -73,11 +67,11 @@ static void report_habit(struct advisor *advisor, site_test *test,
     free(times);
     finding.frame = worst->frame;
     finding.message = SAY(
-        advisor->table, "%s call%s %s%s %s",
+        advisor->table, "%s make%s %s calls of %s%s%s",
         say_ranks(advisor->table, study->profile, study->job, finding.ranks, finding.rank_count),
-        finding.rank_count == 1 ? "s" : "",
+        finding.rank_count == 1 ? "s" : "", SAY_COUNT(worst->calls),
         say_call(advisor->table, study->profile, worst->function, worst->frame),
-        habit.sites > 1 ? " and the like" : "", describe(advisor, &habit));
+        describe(advisor, habit.worst), habit.sites > 1 ? " Other call paths do the like." : "");
     report_finding(advisor, &finding);
     for (size_t i = 0; i < study->sites.count; i++)
         advisor->explained[i] |= follows_from(advisor, test, i) || shows(advisor, test, i);
@@ -89,15 +83,15 @@ static bool polls_in_vain(const struct advisor *advisor, size_t index)
     return site->empty_polls >= 100 && site->empty_polls >= 0.9 * site->calls;
 }
 
-static const char *describe_polling(const struct advisor *advisor, const struct habit *habit)
+static const char *describe_polling(const struct advisor *advisor, size_t site)
 {
-    const char *text = SAY(advisor->table, "%s times, and all but %s of the calls find nothing.",
-                           SAY_COUNT(habit->calls), SAY_COUNT(habit->calls - habit->empty_polls));
-    if (habit->calls == habit->empty_polls)
-        text =
-            SAY(advisor->table, "%s times, and no call finds anything.", SAY_COUNT(habit->calls));
-    size_t index = advisor->delays.traces[habit->worst].delay;
-    if (index == NOT_FOUND || advisor->delays.traces[habit->worst].awaited == NOT_FOUND)
+    const struct site *polls = &advisor->study->sites.items[site];
+    double found = polls->calls - polls->empty_polls;
+    const char *text = found > 0
+                           ? SAY(advisor->table, ", and all but %s find nothing.", SAY_COUNT(found))
+                           : ", and none finds anything.";
+    size_t index = advisor->delays.traces[site].delay;
+    if (index == NOT_FOUND)
         return text;
     const struct delay *delay = &advisor->delays.list.items[index];
     return SAY(advisor->table, "%s %s %s late, with %s %s.", text,
@@ -127,19 +121,17 @@ static bool is_small_message(const struct advisor *advisor, size_t index)
 {
     const struct site *site = &advisor->study->sites.items[index];
     bool communicates =
-        site->bytes > 0 || site->kind == WAIT_LATE_SENDER || site->kind == WAIT_LATE_RECEIVER;
+        site->payload > 0 || site->kind == WAIT_LATE_SENDER || site->kind == WAIT_LATE_RECEIVER;
     return communicates && !call_is_io(site->function) && site->calls >= 1000 &&
            site->payload < 1024 * site->calls && site->time < 50e-6 * site->calls &&
            !waits_for_work(advisor, index);
 }
 
-static const char *describe_small_messages(const struct advisor *advisor, const struct habit *habit)
+static const char *describe_small_messages(const struct advisor *advisor, size_t index)
 {
-    const struct site *worst = &advisor->study->sites.items[habit->worst];
-    return SAY(advisor->table,
-               "%s times, for %s at a time. The cost is in the number of calls, "
-               "not in the data.",
-               SAY_COUNT(habit->calls), SAY_BYTES(worst->payload / worst->calls));
+    const struct site *site = &advisor->study->sites.items[index];
+    return SAY(advisor->table, " with %s each, so the cost is in their number and not in the data.",
+               SAY_BYTES(site->payload / site->calls));
 }
 
 void look_for_small_messages(struct advisor *advisor)
@@ -150,15 +142,15 @@ void look_for_small_messages(struct advisor *advisor)
 static bool is_small_io(const struct advisor *advisor, size_t index)
 {
     const struct site *site = &advisor->study->sites.items[index];
-    return call_is_io(site->function) && site->bytes > 0 && site->calls >= 100 &&
-           site->bytes < 16384 * site->calls && !waits_for_work(advisor, index);
+    return call_is_io(site->function) && site->payload > 0 && site->calls >= 100 &&
+           site->payload < 16384 * site->calls && !waits_for_work(advisor, index);
 }
 
-static const char *describe_small_io(const struct advisor *advisor, const struct habit *habit)
+static const char *describe_small_io(const struct advisor *advisor, size_t index)
 {
-    return SAY(advisor->table, "%s times, for %s at a time, and reach only %s each.",
-               SAY_COUNT(habit->calls), SAY_BYTES(habit->bytes / habit->calls),
-               text_quantity(habit->bytes / habit->time, UNIT_RATE).text);
+    const struct site *site = &advisor->study->sites.items[index];
+    return SAY(advisor->table, " with %s each, at only %s.", SAY_BYTES(site->payload / site->calls),
+               text_quantity(site->payload / site->time, UNIT_RATE).text);
 }
 
 void look_for_small_io(struct advisor *advisor)

@@ -4,6 +4,7 @@
 
 #include "analysis/advice/findings.h"
 #include "analysis/advice/portrait.h"
+#include "analysis/compute/common.h"
 
 /* One or more delays, with the waiting that they cause. */
 struct problem {
@@ -12,6 +13,7 @@ struct problem {
     const struct delay *second;
     const struct site *site; /* where most of it is waited for, if that is known */
     double wait;
+    double amount; /* of the delays together */
 };
 
 /* Whether the waiting rank does the same kind of work, only less of it. */
@@ -74,9 +76,19 @@ static bool fills_whole_hosts(const struct study *study, const struct delay *del
            (!delay->cause.exact || delay->cause.late < 1.25 * slowdown * delay->cause.waiter);
 }
 
+static bool sleeps_between_polls(const struct study *study, const struct delay *delay)
+{
+    if (delay->site == NOT_FOUND || delay->in_call || (delay->cause.exact && !delay->cause.asleep))
+        return false;
+    const struct site *site = &study->sites.items[delay->site];
+    return site->empty_polls >= site->calls / 2 && site->empty_polls > 0;
+}
+
 static const char *kind_of(const struct study *study, const struct delay *delay)
 {
     bool alone = delay->ranks.count == 1;
+    if (sleeps_between_polls(study, delay))
+        return "polling";
     if (delay->cause.io && (delay->shape != DELAY_EXCESS || alone))
         return "serial_io";
     if (delay->wait_kind == WAIT_LATE_BROADCAST && alone &&
@@ -173,6 +185,9 @@ static void gather_problems(struct advisor *advisor)
         if (first == problems + count) {
             *first = problems[i];
             first->kind = kind_of(study, first->delay);
+            first->amount = first->delay->amount;
+            if (wait_is_for_peer(first->delay->wait_kind) && !work_is_shared(first->delay))
+                first->site = &study->sites.items[first->delay->wait_site];
             count++;
             continue;
         }
@@ -181,6 +196,7 @@ static void gather_problems(struct advisor *advisor)
             problems[i].delay->cause.frame != first->delay->cause.frame)
             first->second = problems[i].delay;
         first->wait += problems[i].wait;
+        first->amount += problems[i].delay->amount;
     }
     advisor->problems = problems;
     advisor->problem_count = count;
@@ -189,6 +205,10 @@ static void gather_problems(struct advisor *advisor)
 const char *say_cause(const struct advisor *advisor, const struct delay *delay)
 {
     struct profile *profile = advisor->study->profile;
+    if (delay->cause.caller)
+        return SAY(advisor->table, "in %s under %s",
+                   say_place(advisor->table, profile, delay->cause.frame),
+                   say_place(advisor->table, profile, delay->cause.caller));
     if (delay->cause.exact && !delay->in_call)
         return SAY(advisor->table, "in %s", say_place(advisor->table, profile, delay->cause.frame));
     if (delay->site == NOT_FOUND)
@@ -196,6 +216,15 @@ const char *say_cause(const struct advisor *advisor, const struct delay *delay)
     const struct site *site = &advisor->study->sites.items[delay->site];
     return SAY(advisor->table, "%s %s", delay->in_call ? "in" : "before",
                say_call(advisor->table, profile, site->function, site->frame));
+}
+
+static const char *say_waiter(struct table *table, const struct study *study,
+                              const struct delay *delay)
+{
+    const struct process *waiter = &study->processes[delay->waiter];
+    if (waiter->job == study->processes[delay->late].job)
+        return SAY(table, "rank %u", waiter->rank);
+    return SAY(table, "rank %u of job %u", waiter->rank, waiter->job);
 }
 
 static const char *say_delay(const struct advisor *advisor, const struct problem *problem)
@@ -207,6 +236,8 @@ static const char *say_delay(const struct advisor *advisor, const struct problem
                                 delay->ranks.items, delay->ranks.count);
     bool one = delay->ranks.count == 1;
     const char *where = say_cause(advisor, delay);
+    if (delay->cause.rival)
+        where = SAY(table, "%s or %s", where, say_place(table, study->profile, delay->cause.rival));
     if (problem->second)
         where = SAY(table, "%s, and further time %s", where, say_cause(advisor, problem->second));
 
@@ -218,26 +249,41 @@ static const char *say_delay(const struct advisor *advisor, const struct problem
                    where);
     if (strcmp(problem->kind, "slow_node") == 0)
         return SAY(table,
-                   "%s, such as all those on %s, take %.1f times as long as the others, mostly %s",
+                   "%s fill whole nodes, such as %s, and take %.1f times as long as the others %s",
                    who, profile_text(study->profile, study->processes[delay->late].row->host),
                    useful_time(study, delay->late) / useful_time(study, delay->waiter), where);
-    return SAY(table, "%s spend%s %s%s more than rank %u%s %s", who, one ? "s" : "",
-               one ? "" : "up to ", SAY_SECONDS(delay->amount),
-               study->processes[delay->waiter].rank, delay->cause.partial ? ", most of all" : "",
-               where);
+    return SAY(table, "%s spend%s %s%s more than %s%s %s", who, one ? "s" : "", one ? "" : "up to ",
+               SAY_SECONDS(delay->amount), say_waiter(table, study, delay),
+               delay->cause.partial ? ", most of all" : "", where);
 }
 
-/* Sharing the delay out evenly saves the mean waiting. A sound node saves all that the others wait.
- */
+/* Sharing work out evenly saves the mean waiting. Where the delay is no work and can simply go, all
+ * that the others wait is saved. */
 static double gain_of(const struct study *study, const struct problem *problem)
 {
     double sharers = (double)study->efficiency.processes;
     double late = (double)problem->delay->ranks.count;
+    bool needless =
+        strcmp(problem->kind, "slow_node") == 0 || strcmp(problem->kind, "polling") == 0;
     if (study->processes[problem->delay->late].job != study->job)
         sharers += late;
-    else if (strcmp(problem->kind, "slow_node") == 0 && sharers > late)
+    else if (needless && sharers > late)
         sharers -= late;
-    return problem->wait / sharers;
+    double gain = problem->wait / sharers;
+    if (needless || problem->delay->shape != DELAY_EXCESS || !work_is_shared(problem->delay))
+        return gain;
+    /* Waiting that the extra work cannot account for has another cause, such as a lack of cores. */
+    double excess = fmax(problem->amount * (1 - late / sharers),
+                         study->efficiency.max_useful - study->efficiency.mean_useful);
+    return fmin(gain, excess);
+}
+
+/* Tracing memory accesses slows the traced ranks, each at other moments. */
+static bool may_be_the_profilers(const struct study *study, const struct delay *delay)
+{
+    if (!recorder_note(study->everyone, "memory-access"))
+        return false;
+    return delay->shape != DELAY_EXCESS || delay->amount < 0.3 * useful_time(study, delay->late);
 }
 
 void look_for_delays(struct advisor *advisor)
@@ -252,7 +298,8 @@ void look_for_delays(struct advisor *advisor)
         /* Every machine's noise makes some rank late in each step. */
         double doubt = delay->shape == DELAY_ROTATING ? 2 : 1;
         if (strcmp(problem->kind, advisor->rule->kind) != 0 ||
-            !worth_reporting(advisor, gain / doubt) || keeps_controller_waiting(study, delay))
+            !worth_reporting(advisor, gain / doubt) || keeps_controller_waiting(study, delay) ||
+            may_be_the_profilers(study, delay))
             continue;
         const char *message =
             SAY(advisor->table, "%s; the %s in %s.%s", say_delay(advisor, problem),

@@ -1,8 +1,6 @@
 /* Chooses the job to study and groups its MPI calls into sites. */
 #include "analysis/advice/study.h"
 
-#include <math.h>
-
 static void add_to_site(struct site *site, size_t number, const struct call_model *model,
                         const struct calls_row *call)
 {
@@ -11,7 +9,6 @@ static void add_to_site(struct site *site, size_t number, const struct call_mode
     site->time += known_seconds(call->time);
     site->wait += wait;
     site->noise += known(call->calls) * model->noise;
-    site->bytes += fmax(known(call->bytes_sent), known(call->bytes_received));
     site->payload += known(call->calls) * model->payload;
     site->empty_polls += known(call->empty_polls);
     if (!site->heaviest_row || wait > site->heaviest_wait) {

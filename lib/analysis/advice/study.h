@@ -37,8 +37,7 @@ struct site {
     double time;
     double wait;
     double noise;
-    double bytes;
-    double payload; /* the same, but for a Wait the bytes of its requests */
+    double payload; /* bytes; for a Wait, those of its requests */
     double empty_polls;
     size_t heaviest_row; /* the row with the most waiting */
     double heaviest_wait;
