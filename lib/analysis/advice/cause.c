@@ -130,9 +130,10 @@ static unsigned shared_callers(struct profile *profile, uint64_t first, uint64_t
 }
 
 /* Samples do not say in which gap they fell. The best suspect is the one whose time comes nearest
- * to the delay, and which lies near its end in the call tree. `function` may be NOT_FOUND. */
+ * to the delay, and which lies near its end in the call tree. Lines are chosen within one function,
+ * and functions apart from one, which may be NOT_FOUND. */
 static size_t best_suspect(const struct study *study, const struct delay *delay,
-                           const struct suspects *suspects, size_t function)
+                           const struct suspects *suspects, size_t function, bool within)
 {
     uint64_t end = delay->site == NOT_FOUND ? 0 : study->sites.items[delay->site].frame;
     double largest_bonus = 1 + 0.1 * shared_callers(study->profile, end, end);
@@ -140,7 +141,7 @@ static size_t best_suspect(const struct study *study, const struct delay *delay,
     double best_score = 0;
     for (size_t i = 0; i < suspects->list.count; i++) {
         const struct suspect *suspect = &suspects->list.items[i];
-        if (function != NOT_FOUND && suspect->function != function)
+        if (within ? suspect->function != function : i == function)
             continue;
         double excess = excess_of(suspect);
         double score = fmin(excess, delay->amount) / fmax(excess, delay->amount);
@@ -195,21 +196,24 @@ static uint64_t beyond_helpers(struct profile *profile, const struct suspects *l
     return frame;
 }
 
-/* Where all ranks spend the same in all, only the amount points to the cause, and two may match. */
-static uint64_t rival_of(const struct study *study, const struct delay *delay,
-                         struct search *search, struct suspects *functions, size_t function,
-                         uint64_t end)
+/* The cause that lies in one of the functions. `end` is the frame of the delay's MPI call. */
+static struct cause cause_in(const struct search *search, const struct delay *delay,
+                             size_t function, uint64_t end)
 {
-    double excess = excess_of(&functions->list.items[function]);
-    struct suspect best = functions->list.items[function];
-    functions->list.items[function] = (struct suspect){0};
-    size_t next = best_suspect(study, delay, functions, NOT_FOUND);
-    functions->list.items[function] = best;
-    if (next == NOT_FOUND || fabs(excess_of(&functions->list.items[next]) - excess) > excess / 5)
-        return 0;
+    struct profile *profile = search->study->profile;
     const struct suspect *line =
-        &search->lines.list.items[best_suspect(study, delay, &search->lines, next)];
-    return beyond_helpers(study->profile, &search->lines, line, LATE, end);
+        &search->lines.list
+             .items[best_suspect(search->study, delay, &search->lines, function, true)];
+    uint64_t frame = beyond_helpers(profile, &search->lines, line,
+                                    delay->shape == DELAY_EXCESS ? WAITER : LATE, end);
+    uint64_t caller = profile_node(profile, frame)->parent;
+    return (struct cause){.frame = frame,
+                          .caller = leads_to(profile, caller, end) ? 0 : caller,
+                          .exact = true,
+                          .io = line->io > line->seconds[LATE] / 2,
+                          .asleep = line->blocked[LATE] - line->io > line->seconds[LATE] / 2,
+                          .late = line->seconds[LATE],
+                          .waiter = line->seconds[WAITER]};
 }
 
 static uint64_t thread_of_site(const struct study *study, size_t site)
@@ -244,26 +248,17 @@ struct cause find_cause(const struct study *study, const struct delay *delay)
     for (size_t i = 0; i < functions.list.count; i++)
         seen += excess_of(&functions.list.items[i]);
 
-    size_t function = best_suspect(study, delay, &functions, NOT_FOUND);
-    if (function != NOT_FOUND && seen >= delay->amount / 4) {
-        const struct suspect *line =
-            &search.lines.list.items[best_suspect(study, delay, &search.lines, function)];
-        uint64_t frame = beyond_helpers(profile, &search.lines, line,
-                                        delay->shape == DELAY_EXCESS ? WAITER : LATE, cause.frame);
-        uint64_t caller = profile_node(profile, frame)->parent;
-        cause = (struct cause){
-            .frame = frame,
-            .caller = leads_to(profile, caller, cause.frame) ? 0 : caller,
-            .rival = delay->shape == DELAY_EXCESS
-                         ? 0
-                         : rival_of(study, delay, &search, &functions, function, cause.frame),
-            .asleep = line->blocked[LATE] - line->io > line->seconds[LATE] / 2,
-            .exact = true,
-            .io = line->io > line->seconds[LATE] / 2,
-            .partial =
-                excess_of(&functions.list.items[function]) < 0.85 * fmin(seen, delay->amount),
-            .late = line->seconds[LATE],
-            .waiter = line->seconds[WAITER]};
+    size_t best = best_suspect(study, delay, &functions, NOT_FOUND, false);
+    if (best != NOT_FOUND && seen >= delay->amount / 4) {
+        uint64_t end = cause.frame;
+        double excess = excess_of(&functions.list.items[best]);
+        cause = cause_in(&search, delay, best, end);
+        cause.partial = excess < 0.85 * fmin(seen, delay->amount);
+        /* Where all ranks spend the same in all, only the amount points to the cause. */
+        size_t next = best_suspect(study, delay, &functions, best, false);
+        if (delay->shape != DELAY_EXCESS && next != NOT_FOUND &&
+            fabs(excess_of(&functions.list.items[next]) - excess) < excess / 5)
+            cause.rival = cause_in(&search, delay, next, end).frame;
     }
     suspects_free(&functions);
     suspects_free(&search.lines);
