@@ -56,7 +56,8 @@ enum activity {
     C(samples, SUM, NUMBER)                                                                  \
     C(elapsed, SUM, NUMBER)                                                                  \
     C(serial_time, SUM, NUMBER) /* the part in which no other thread worked */               \
-    C(imbalance, SUM, NUMBER)   /* the part that an evenly loaded OpenMP team would save */
+    C(imbalance, SUM, NUMBER)   /* the part that an evenly loaded OpenMP team would save */ \
+    C(serial_samples, SUM, NUMBER)
 
 /* The frame is the caller's. Kinds: "mutex", "rwlock", "condition", "barrier", "semaphore", "join",
  * "omp_critical", "omp_lock", "omp_barrier", "sleep" and "io". The object is a file's name or a

@@ -28,6 +28,9 @@ static atomic_size_t texts_used;
 /* An unload ends an epoch: any address may then belong to another file. */
 static atomic_uint epoch = 1;
 
+/* Whether the loader has added something that no scan for a snapshot has seen. */
+static atomic_bool has_news = true;
+
 /* By page: the entry that held it last, and whether a scan has already failed to find it. */
 static atomic_ushort hints[HINT_COUNT];
 static atomic_uintptr_t pages_without_module[HINT_COUNT];
@@ -153,6 +156,7 @@ static int note_changes(struct dl_phdr_info *first, size_t size, void *unused)
     if (first->dlpi_subs != unloads)
         epoch++;
     if (first->dlpi_adds != loads) {
+        has_news = true;
         for (size_t index = 0; index < HINT_COUNT; index++)
             atomic_store_explicit(&pages_without_module[index], 0, memory_order_relaxed);
     }
@@ -168,7 +172,8 @@ void modules_refresh(void)
 
 void modules_save(struct encoder *encoder)
 {
-    scan(epoch);
+    if (atomic_exchange(&has_news, false))
+        scan(epoch);
     unsigned count = entry_count();
     for (const struct entry *entry = entries; entry < entries + count; entry++) {
         struct module module = entry->ready ? entry->module : (struct module){0};

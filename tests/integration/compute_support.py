@@ -4,7 +4,7 @@ import os
 from support import PROGRAMS, build, rankprof, scratch_directory
 
 COMPUTE = PROGRAMS / "compute"
-HIGHEST_RATE = ("--sample-rate", 1000)
+HIGHEST_RATE = ("--sample-rate", 10000)
 
 
 def build_serial(source, *flags):

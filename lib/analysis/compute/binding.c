@@ -141,7 +141,7 @@ static bool fill(struct table *table, struct profile *profile, const struct view
         free(hosts.items[host].items);
     }
     if (!table->row_count)
-        table_absent(table, "this profile does not say where its threads ran");
+        table_absent(table, "This profile does not say where its threads ran.");
     free(hosts.items);
     key_map_free(&host_numbers);
     placement_free(&placement);

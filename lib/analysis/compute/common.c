@@ -1,6 +1,7 @@
 /* Small helpers of the views in this directory. */
 #include "analysis/compute/common.h"
 
+#include <ctype.h>
 #include <math.h>
 
 const char *recorder_note(struct selection *selection, const char *feature)
@@ -21,7 +22,8 @@ void table_absent_for(struct table *table, struct selection *selection, const ch
                       const char *otherwise)
 {
     const char *note = recorder_note(selection, feature);
-    table_absent(table, "%s", note ? note : otherwise);
+    note = note && *note ? note : otherwise;
+    table_absent(table, "%c%s.", toupper((unsigned char)*note), note + 1);
 }
 
 bool selection_has_rows(struct selection *selection, enum table_id table)

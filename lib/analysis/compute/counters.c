@@ -2,6 +2,7 @@
 #include "analysis/compute/common.h"
 #include "analysis/compute/metrics.h"
 #include "analysis/view.h"
+#include "format/counter_sets.h"
 
 enum {
     EVENT,
@@ -123,8 +124,11 @@ static bool fill_counters(struct table *table, struct profile *profile,
         return selection;
     for (size_t row = 0; row < table->row_count; row++) {
         const struct cell *cells = table_row(table, row);
-        if (!cells[TOTAL].kind && !request->region)
-            table_note(table, "%s could never be read.", cell_as_text(cells[EVENT]));
+        const char *event = cell_as_text(cells[EVENT]);
+        if (event && quantity_of_event(event) == QUANTITY_CPU_TIME)
+            table_note(table, "%s is CPU time in nanoseconds.", event);
+        if (event && !cells[TOTAL].kind && !request->region)
+            table_note(table, "%s could never be read.", event);
     }
     add_notes(table, table, selection, request->region);
     return true;

@@ -69,7 +69,7 @@ static struct parts *add_sections(struct table *table, struct selection *selecti
     ARRAY(struct best_place) places = {0};
     for (size_t n = 1; n <= shares->count; n++) {
         const struct thread_shares_row *share = ROW(shares, thread_shares, n);
-        if (!shares->holders[n - 1] || !within[share->region] ||
+        if (!shares->holders[n - 1] || !share->frame || !within[share->region] ||
             (regions[share->frame] != 0) != parallel || (!parallel && !share->serial_time))
             continue;
         struct best_place place = {parallel ? regions[share->frame] : share->frame,
@@ -86,7 +86,9 @@ static struct parts *add_sections(struct table *table, struct selection *selecti
     }
     for (size_t row = 0; row < places.count; row++)
         put_place(table, table_row(table, row), profile, places.items[row].node);
-    breakdown_sum(table, SAMPLES, parts, COLUMN_OF(thread_shares, samples));
+    breakdown_sum(table, SAMPLES, parts,
+                  parallel ? COLUMN_OF(thread_shares, samples)
+                           : COLUMN_OF(thread_shares, serial_samples));
     free(places.items);
     key_map_free(&functions);
     free(regions);

@@ -145,7 +145,7 @@ static bool fill(struct table *table, struct profile *profile, const struct view
     table_sort(table, RANK, false);
     table_sort(table, JOB, false);
     if (!table->row_count)
-        table_absent(table, "this profile does not list its threads");
+        table_absent(table, "This profile does not list its threads.");
     key_map_free(&threads.rows);
     key_map_free(&threads.events);
     selection_free(selection);

@@ -23,7 +23,8 @@ lib_librecord_la_SOURCES += \
 	%D%/meter.c %D%/meter.h \
 	%D%/records.c \
 	%D%/sampler.h \
-	%D%/sampling.c %D%/sampling.h
+	%D%/sampling.c %D%/sampling.h \
+	%D%/timer.c %D%/timer.h
 
 lib_libanalysis_a_SOURCES += \
 	lib/analysis/compute/binding.c \
@@ -36,3 +37,20 @@ lib_libanalysis_a_SOURCES += \
 	lib/analysis/compute/placement.c lib/analysis/compute/placement.h \
 	lib/analysis/compute/sections.c \
 	lib/analysis/compute/threads.c
+
+OTHER_TESTS += \
+	tests/integration/test_concurrency.py \
+	tests/integration/test_counters.py \
+	tests/integration/test_sampling.py
+
+BENCHMARKS += bench-sampling
+bench-sampling: stage
+	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/sampling.py
+
+# Too slow for `make check`: 100 runs of each unwinding hazard, and a comparison with perf.
+check-hazards: stage
+	@$(TEST_SETTINGS) cd $(srcdir) && RANKPROF_TEST_HAZARD_RUNS=100 \
+	    $(PYTEST) tests/integration/test_sampling.py -k storm
+check-hotspots: stage
+	@$(TEST_SETTINGS) cd $(srcdir) && $(PYTEST) -s tests/integration/check_hotspots.py
+.PHONY: check-hazards check-hotspots

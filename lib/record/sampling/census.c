@@ -79,8 +79,10 @@ void census_conclude(struct sampled_thread *thread)
     time_by_busy_threads[busy < BUSY_LIMIT ? busy : BUSY_LIMIT] += elapsed;
     record->censuses++;
     record->elapsed += elapsed;
-    if (busy == 1)
+    if (busy == 1) {
+        record->serial_censuses++;
         record->serial_time += elapsed;
+    }
     if (busy < census->team)
         record->imbalance += elapsed * (census->team - busy) / census->team;
     thread->census.record = NULL;
@@ -94,10 +96,11 @@ void census_observe(struct sampled_thread *thread, struct sample_record *record,
     uint64_t slot = now / sampling_period;
     unsigned openmp_threads = live_openmp_threads;
     if (openmp_threads)
-        sampling_set_timer(thread, sampling_period - now % sampling_period);
+        sample_timer_aim(&thread->timer, sampling_period - now % sampling_period);
     thread->spinning = record->key.activity == ACTIVITY_OPENMP_WAIT;
-    if (thread->spinning)
+    if (thread->spinning && slot != thread->last_slot)
         note_spinner(slot);
+    thread->last_slot = slot;
     if (record->key.activity != ACTIVITY_WORK)
         return;
 

@@ -87,8 +87,8 @@ static bool has_room(const ucontext_t *context)
     return room >= STACK_NEEDED || room >= context->uc_stack.ss_size;
 }
 
-static __attribute__((noinline)) void record_sample(struct sampled_thread *thread,
-                                                    const ucontext_t *context)
+static __attribute__((noinline)) void
+record_sample(struct sampled_thread *thread, const siginfo_t *signal, const ucontext_t *context)
 {
     struct call_in_progress call = thread_call_in_progress(thread->state);
     struct sample_key key = {
@@ -99,15 +99,16 @@ static __attribute__((noinline)) void record_sample(struct sampled_thread *threa
         .activity = ACTIVITY_MPI,
     };
     meter_update(&thread->meter, true);
-    if (thread->state->in_burst) {
+    uint64_t cpu_time = sample_timer_weight(&thread->timer, signal, thread->meter.cpu_time,
+                                            thread->sampled_cpu_time);
+    if (thread->state->in_burst)
         sampling_skip_counts(thread);
+    if (thread->state->in_burst || !cpu_time)
         return;
-    }
     bool in_parallel_region = !call.function && describe_code(&key, context);
     if (!call.function && thread->state->kind == THREAD_MAIN)
         last_frame = key.frame;
     struct sample_record *record = records_find(thread, key);
-    uint64_t cpu_time = thread->meter.cpu_time - thread->sampled_cpu_time;
     thread->sampled_cpu_time += cpu_time;
     record->cpu_time += cpu_time;
     record->samples++;
@@ -121,7 +122,7 @@ static __attribute__((noinline)) void record_sample(struct sampled_thread *threa
 
 void take_sample(int number, siginfo_t *details, void *context)
 {
-    (void)number, (void)details;
+    (void)number;
     struct sampled_thread *thread = this_thread;
     if (!thread || !has_room(context))
         return;
@@ -133,7 +134,7 @@ void take_sample(int number, siginfo_t *details, void *context)
         /* PAPI reads with read(), where a pending cancellation would strike. */
         int cancel_state;
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-        record_sample(thread, context);
+        record_sample(thread, details, context);
         in_sample_handler = false;
         thread->in_handler = false;
         pthread_setcancelstate(cancel_state, NULL);

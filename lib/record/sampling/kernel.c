@@ -14,18 +14,60 @@ enum {
     MAJOR_FAULTS_FIELD = 9,
 };
 
+/* The kernel's kinds of CPU clock, as pthread_getcpuclockid encodes them. */
+enum thread_clock {
+    USER_AND_SYSTEM_TICKS = 4,
+    USER_TICKS = 5,
+    SCHEDULED_TIME = 6,
+};
+
+enum {
+    DESCRIPTOR_SHARE = 4,
+};
+
+static size_t descriptors_in_use;
+
+static clockid_t clock_of(pid_t thread, enum thread_clock kind)
+{
+    return (clockid_t)(~(unsigned)thread << 3 | kind);
+}
+
+static int64_t read_clock(pid_t thread, enum thread_clock kind)
+{
+    struct timespec time;
+    if (clock_gettime(clock_of(thread, kind), &time) != 0)
+        return -1;
+    return (int64_t)time.tv_sec * NANOSECONDS_PER_SECOND + time.tv_nsec;
+}
+
 clockid_t kernel_cpu_clock(pid_t thread)
 {
-    /* The kernel's encoding of "scheduled time of this thread", as in pthread_getcpuclockid. */
-    return (clockid_t)(~(unsigned)thread << 3 | 6);
+    return clock_of(thread, SCHEDULED_TIME);
 }
 
 int64_t kernel_cpu_time(pid_t thread)
 {
-    struct timespec time;
-    if (clock_gettime(kernel_cpu_clock(thread), &time) != 0)
-        return -1;
-    return (int64_t)time.tv_sec * NANOSECONDS_PER_SECOND + time.tv_nsec;
+    return read_clock(thread, SCHEDULED_TIME);
+}
+
+int64_t kernel_system_time(pid_t thread)
+{
+    return read_clock(thread, USER_AND_SYSTEM_TICKS) - read_clock(thread, USER_TICKS);
+}
+
+bool kernel_take_descriptors(size_t count)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
+        descriptors_in_use + count > limit.rlim_cur / DESCRIPTOR_SHARE)
+        return false;
+    descriptors_in_use += count;
+    return true;
+}
+
+void kernel_return_descriptors(size_t count)
+{
+    descriptors_in_use -= count;
 }
 
 /* Reads the last part of the file that fits. */

@@ -3,20 +3,13 @@
 
 #include <sched.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "record/sampling/kernel.h"
 #include "record/session/session.h"
 
-enum {
-    /* Each event of a thread takes a file descriptor; the rest stay with the program. */
-    DESCRIPTOR_SHARE = 4,
-};
-
 static struct counter_plan plan;
-static size_t descriptors_in_use;
 
 void meters_start(const char *list)
 {
@@ -88,16 +81,14 @@ static int open_group(const struct counter_group *group, pid_t thread)
     if (!group->sources->per_thread && thread != getpid())
         return NO_EVENT_SET;
     const char *problem = "they would use too many file descriptors; raise `ulimit -n`";
-    struct rlimit limit;
     int set = NO_EVENT_SET;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
-        descriptors_in_use + group->count <= limit.rlim_cur / DESCRIPTOR_SHARE)
+    if (kernel_take_descriptors(group->count)) {
         set = event_set_open(group->sources, group->count, group->multiplexed, thread, &problem);
+        kernel_return_descriptors(set == NO_EVENT_SET ? group->count : 0);
+    }
     if (set == NO_EVENT_SET)
         session_warn("thread counters", "totals lack the PAPI counters of some threads: %s",
                      problem);
-    else
-        descriptors_in_use += group->count;
     return set;
 }
 
@@ -136,7 +127,7 @@ void meter_close(struct meter *meter)
     for (size_t group = 0; meter->thread && group < plan.group_count; group++) {
         if (meter->sets[group] != NO_EVENT_SET) {
             event_set_close(meter->sets[group]);
-            descriptors_in_use -= plan.groups[group].count;
+            kernel_return_descriptors(plan.groups[group].count);
         }
     }
     if (plan.group_count && meter->thread == syscall(SYS_gettid))

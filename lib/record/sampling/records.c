@@ -104,6 +104,6 @@ void records_save(struct encoder *encoder, bool with_shares)
             ENCODE_ROW(encoder, thread_shares, .frame = record->key.frame,
                        .region = record->key.region, .samples = record->censuses,
                        .elapsed = record->elapsed, .serial_time = record->serial_time,
-                       .imbalance = record->imbalance);
+                       .imbalance = record->imbalance, .serial_samples = record->serial_censuses);
     }
 }

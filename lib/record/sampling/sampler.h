@@ -3,10 +3,9 @@
 #define RANKPROF_RECORD_SAMPLING_SAMPLER_H
 
 #include <sched.h>
-#include <signal.h>
-#include <time.h>
 
 #include "record/sampling/meter.h"
+#include "record/sampling/timer.h"
 #include "record/stack.h"
 #include "record/threads.h"
 
@@ -28,6 +27,7 @@ struct sample_record {
     uint64_t cpu_time;
     uint64_t censuses;
     uint64_t elapsed;
+    uint64_t serial_censuses;
     uint64_t serial_time;
     uint64_t imbalance;
     uint64_t counts[]; /* by event */
@@ -49,8 +49,7 @@ struct sampled_thread {
     struct sampled_thread *next;
     struct thread_state *state;
     _Atomic pid_t id; /* 0 while no thread has it */
-    bool has_timer;
-    timer_t timer;
+    struct sample_timer timer;
     cpu_set_t cpus;
     struct meter meter;
 
@@ -63,6 +62,7 @@ struct sampled_thread {
     struct census census;
     unsigned samples_since_census;
     uint64_t cpu_time_since_census;
+    uint64_t last_slot;
     atomic_bool spinning;      /* at its last sample */
     _Atomic int64_t asleep_at; /* its CPU time when a census last found it asleep */
 };
@@ -73,16 +73,12 @@ extern THREAD_LOCAL struct sampled_thread *this_thread;
 extern struct sampled_thread *_Atomic sampled_threads;
 extern atomic_uint live_threads, live_openmp_threads;
 extern atomic_bool sampling_is_on;
-extern uint64_t sampling_period; /* nanoseconds */
 
 /* Follows the threads that begin from now on. Returns false if the process is not recorded. */
 bool sampling_prepare(void);
 
 /* The program wants the signal for itself. Async-signal-safe. */
 void sampling_give_up_signal(void);
-
-/* Lets the thread's next sample come after this much CPU time; never, for 0. */
-void sampling_set_timer(struct sampled_thread *thread, uint64_t nanoseconds);
 
 /* ---- interposers.c ---- */
 

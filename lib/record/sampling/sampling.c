@@ -1,11 +1,11 @@
 /* Follows the threads, and turns their timers and meters on and off with the recorder. */
 #include "record/sampling/sampling.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "format/rank_list.h"
+#include "record/modules.h"
 #include "record/recorder.h"
 #include "record/sampling/kernel.h"
 #include "record/sampling/sampler.h"
@@ -15,7 +15,6 @@ THREAD_LOCAL struct sampled_thread *this_thread;
 struct sampled_thread *_Atomic sampled_threads;
 atomic_uint live_threads, live_openmp_threads;
 atomic_bool sampling_is_on;
-uint64_t sampling_period;
 
 /* Guards what follows, and the opening and closing of timers and meters. */
 static pthread_mutex_t control = PTHREAD_MUTEX_INITIALIZER;
@@ -23,42 +22,24 @@ static bool started, in_init, paused, stopped, measuring;
 static bool had_threads;
 static atomic_bool forked, signal_was_taken;
 
-static struct timespec as_timespec(uint64_t nanoseconds)
-{
-    return (struct timespec){nanoseconds / NANOSECONDS_PER_SECOND,
-                             nanoseconds % NANOSECONDS_PER_SECOND};
-}
-
-void sampling_set_timer(struct sampled_thread *thread, uint64_t nanoseconds)
-{
-    struct itimerspec setting = {as_timespec(sampling_period), as_timespec(nanoseconds)};
-    if (thread->has_timer)
-        timer_settime(thread->timer, 0, &setting, NULL);
-}
-
-/* A timer of CPU time never fires while the thread sleeps, and so interrupts no system call. */
 static void open_thread(struct sampled_thread *thread)
 {
     meter_open(&thread->meter, thread->id);
-    if (!sampling_owns_signal)
-        return;
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLING_SIGNAL};
-    event._sigev_un._tid = thread->id;
-    thread->has_timer = records_add_thread(thread) &&
-                        timer_create(kernel_cpu_clock(thread->id), &event, &thread->timer) == 0;
-    if (!thread->has_timer)
-        session_warn("sampling", "some threads are not sampled: no timer (%s)", strerror(errno));
+    if (sampling_owns_signal && records_add_thread(thread))
+        sample_timer_open(&thread->timer, thread->id);
 }
 
 static void run_thread(struct sampled_thread *thread, bool running)
 {
     meter_run(&thread->meter, running);
-    /* Going on from the last sample gives short threads and short stretches their due. */
-    uint64_t unsampled = thread->meter.cpu_time - thread->sampled_cpu_time;
-    uint64_t remaining = unsampled < sampling_period ? sampling_period - unsampled : 1;
-    sampling_set_timer(thread, running && sampling_owns_signal ? remaining : 0);
-    if (!running)
+    if (running && sampling_owns_signal) {
+        /* Going on from the last sample gives short threads and short stretches their due. */
+        int64_t delay = thread->sampled_cpu_time + sampling_period - thread->meter.cpu_time;
+        sample_timer_start(&thread->timer, delay > 0 ? delay : 1);
+    } else {
+        sample_timer_stop(&thread->timer);
         census_conclude(thread);
+    }
 }
 
 static void note_cpus(struct sampled_thread *thread)
@@ -114,9 +95,7 @@ static void thread_ends(struct thread_state *state)
     note_cpus(thread);
     census_conclude(thread);
     meter_close(&thread->meter);
-    if (thread->has_timer)
-        timer_delete(thread->timer);
-    thread->has_timer = false;
+    sample_timer_close(&thread->timer);
     thread->id = 0;
     live_threads--;
     live_openmp_threads -= state->kind == THREAD_OPENMP;
@@ -159,6 +138,9 @@ static void notify(enum recorder_event event)
     }
     if (forked)
         return;
+    /* So that the profile also lists the libraries in which no sample fell. */
+    if (event == RECORDER_INIT_ENDED || event == RECORDER_STOPS)
+        modules_refresh();
     pthread_mutex_lock(&control);
     if (event == RECORDER_INIT_BEGINS || event == RECORDER_INIT_ENDED)
         thread_is_foreign = in_init = event == RECORDER_INIT_BEGINS;
@@ -280,7 +262,7 @@ void sampling_give_up_signal(void)
         /* A handler that is under way may set its timer once more. */
         while (thread != this_thread && thread->in_handler)
             sched_yield();
-        sampling_set_timer(thread, 0);
+        sample_timer_stop(&thread->timer);
     }
 }
 

@@ -40,7 +40,7 @@ const struct run_option run_option_table[] = {
      RUN_OPTION_TEXT, MEMBER(counters)},
     {"sample-rate", 0, "HZ", "RANKPROF_SAMPLE_RATE",
      "samples per CPU second of each thread; 0 turns sampling off; by default 200",
-     RUN_OPTION_NUMBER, MEMBER(sample_rate), 200, 0, 1000},
+     RUN_OPTION_NUMBER, MEMBER(sample_rate), 200, 0, 10000},
     {"memory-limit", 0, "MIB", "RANKPROF_MEMORY_LIMIT",
      "the most memory that a rank spends on records; by default 256", RUN_OPTION_NUMBER,
      MEMBER(memory_limit), 256, 1, 65536},

@@ -1,0 +1,32 @@
+"""On LAMMPS, the hottest functions are those that perf finds, and stacks are whole."""
+import re
+from pathlib import Path
+
+import pytest
+
+from compute_support import HIGHEST_RATE, total
+from support import RANKPROF, mpirun, require, run, view
+
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+
+
+def test_lammps_agrees_with_perf(tmp_path):
+    lammps, perf = require("lmp", "lammps"), require("perf", "linux-perf")
+    if not MELT.exists():
+        pytest.skip(f"{MELT} is missing (Debian: lammps-examples)")
+    Path("in.melt").write_text(re.sub(r"(?m)^run\s.*", "run 2500", MELT.read_text()))
+    # Both watch the same run.
+    mpirun(1, perf, "record", "-q", "-e", "task-clock:u", "-F", 2999, "-o", "perf.data", "--",
+           RANKPROF, "run", "-o", "result", *HIGHEST_RATE, "--", lammps, "-in", "in.melt")
+    report = run(perf, "report", "-i", "perf.data", "--stdio", "-q", "--sort", "symbol",
+                 "--dsos", "liblammps.so.0", "--percentage", "absolute").stdout
+    theirs = {name: float(share) / 100
+              for share, name in re.findall(r"([\d.]+)%\s+\[\.\] (\S+)", report)[:5]}
+
+    rows = view(tmp_path / "result", "hotspots")
+    ours = {row["function"].split("(")[0]: row["share"] for row in rows[:5]}
+    roots = [row for row in view(tmp_path / "result", "tree") if row["depth"] == 0]
+    incomplete = total([row for row in roots if "unwound" in row["function"]], "total_time")
+    print(f"\nperf     {theirs}\nrankprof {ours}\nincomplete stacks: {incomplete} s")
+    assert ours == pytest.approx(theirs, abs=0.03)
+    assert incomplete < 0.01 * total(roots, "total_time")
