@@ -5,6 +5,7 @@ lib_libprofile_a_SOURCES += \
 	%D%/by_rank.c \
 	%D%/columns.c %D%/columns.h \
 	%D%/directory.c \
+	%D%/fingerprint.c %D%/fingerprint.h \
 	%D%/finish.c \
 	%D%/groups.c \
 	%D%/jobs.c %D%/jobs.h \
@@ -36,6 +37,7 @@ lib_libprofile_a_SOURCES += \
 	%D%/utility.c %D%/utility.h
 
 bin_rankprof_SOURCES += tools/rankprof/list.c tools/rankprof/merge.c tools/rankprof/query.c
+lib_libanalysis_a_SOURCES += lib/analysis/glossary_store.c
 
 PROFILE_LINK = lib/libprofile.a lib/libformat.la $(PROFILE_LIBS)
 
@@ -56,3 +58,9 @@ check_PROGRAMS += tests/unit/profile_values
 OTHER_TESTS += tests/unit/profile_values
 tests_unit_profile_values_LDADD = $(PROFILE_LINK) $(CMOCKA_LIBS)
 endif
+
+BENCHMARKS += bench-merge
+bench-merge: stage tests/bench/generate_ranks$(EXEEXT)
+	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/merge.py
+
+EXTRA_DIST += docs/formats.md docs/merging.md

@@ -1,39 +1,19 @@
 /* Decides which launch of a directory is meant, whether it must be merged, and into which file. */
-#include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
+#include "profile/fingerprint.h"
 #include "profile/launches.h"
 #include "profile/merger.h"
 #include "profile/reader.h"
 
 static const struct profile_options default_options;
 
-/* Names stand for the files of finished ranks, which never change. Other files need their sizes and
- * dates, at the cost of a stat each. */
-static char *fingerprint(const struct launch *launch, bool with_contents)
+/* Takes over the current fingerprint. */
+static bool matches(const char *stored, char *current)
 {
-    uLong checksum = 0;
-    for (size_t i = 0; i < launch->paths.count; i++) {
-        const char *name = basename(launch->paths.items[i]);
-        checksum = crc32_z(checksum, (const Bytef *)name, strlen(name));
-        struct stat status;
-        if (with_contents && stat(launch->paths.items[i], &status) == 0)
-            checksum = crc32_z(
-                checksum,
-                (const Bytef *)KEY(status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec),
-                3 * sizeof(uint64_t));
-    }
-    return format_text("%zu:%08lx", launch->paths.count, checksum);
-}
-
-static bool matches(const struct launch *launch, bool with_contents, const char *stored)
-{
-    char *current = fingerprint(launch, with_contents);
     bool equal = stored && strcmp(stored, current) == 0;
     free(current);
     return equal;
@@ -43,8 +23,11 @@ static bool is_current(const struct profile *merged, const struct launch *launch
 {
     if (merged->slot_count > launch->paths.count) /* rank files were removed since */
         return true;
-    return matches(launch, false, merged->file_names) &&
-           (!merged->file_contents || matches(launch, true, merged->file_contents));
+    return matches(merged->file_names,
+                   fingerprint_names(launch->paths.items, launch->paths.count)) &&
+           (!merged->file_contents ||
+            matches(merged->file_contents,
+                    fingerprint_contents(launch->paths.items, launch->paths.count, NULL)));
 }
 
 static struct profile *load_earlier(const char *path, const struct launch *launch)
@@ -112,14 +95,8 @@ static sqlite3 *merge_launch(const struct launch *launch, struct merge_request r
     request.input.paths = launch->paths.items;
     request.ranks = launch->ranks.items;
     request.launch = launch->id;
-    char *names = request.output ? fingerprint(launch, false) : NULL;
-    char *contents = request.output ? fingerprint(launch, true) : NULL;
-    request.names = names;
-    request.contents = contents;
-    sqlite3 *database = merge_run(&request);
-    free(names);
-    free(contents);
-    return database;
+    request.input.part_size = part_size_for(launch->paths.items, launch->paths.count);
+    return merge_run(&request);
 }
 
 struct profile *launch_open(const struct launches *launches, const struct launch *launch,
@@ -246,7 +223,11 @@ bool merge_snapshots(snapshot_producer *produce, void *context, size_t count, co
                      const struct profile_options *options)
 {
     struct merge_request request = {
-        .input = {.count = count, .produce = produce, .context = context, .tables = EVERY_TABLE},
+        .input = {.count = count,
+                  .part_size = BLOCK_PROCESSES,
+                  .produce = produce,
+                  .context = context,
+                  .tables = EVERY_TABLE},
         .run_parts = run_parts_on_threads,
         .output = output,
         .options = options ? options : &default_options,

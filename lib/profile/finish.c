@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "profile/fingerprint.h"
 #include "profile/jobs.h"
 #include "profile/merger.h"
 #include "profile/symbols/tree.h"
@@ -181,6 +182,18 @@ static size_t report_unreadable(const struct merger *merger)
     return least_size;
 }
 
+static void store_fingerprints(struct merger *merger, bool settled)
+{
+    const struct merge_input *input = &merger->request->input;
+    char *names = fingerprint_names(input->paths, input->count);
+    char *contents =
+        settled ? NULL : fingerprint_contents(input->paths, input->count, &merger->store.created);
+    store_about(&merger->store, "file_names", names);
+    store_about(&merger->store, "file_contents", contents);
+    free(names);
+    free(contents);
+}
+
 static void store_description(struct merger *merger)
 {
     const struct merge_request *request = merger->request;
@@ -195,8 +208,8 @@ static void store_description(struct merger *merger)
     char *started_at = format_text("%" PRIu64, united->processes.items[0].started_at);
     store_about(&merger->store, "started_at", started_at);
     free(started_at);
-    store_about(&merger->store, "file_names", request->names);
-    store_about(&merger->store, "file_contents", settled ? NULL : request->contents);
+    if (request->input.paths && request->output)
+        store_fingerprints(merger, settled);
     store_about(&merger->store, "source", request->options->without_source ? "no" : "yes");
 }
 

@@ -19,8 +19,6 @@ struct merge_request {
     struct profile *earlier; /* a merge of the same launch, or NULL */
     size_t least_readable;   /* with fewer processes, replacing the output would lose some */
     const char *launch;      /* NULL for the one that the processes name */
-    const char *names;       /* fingerprints of the rank files; see directory.c */
-    const char *contents;
 };
 
 struct unreadable {

@@ -4,12 +4,27 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-/* A block ends early once its values take this much, which bounds each thread's memory. */
 enum {
-    BLOCK_BYTES = 24 << 20
+    /* A block ends early once its values take this much, which bounds each thread's memory. */
+    BLOCK_BYTES = 24 << 20,
+    PART_INPUT_BYTES = 32 << 20,
+    SIZE_SAMPLES = 8,
 };
+
+size_t part_size_for(char *const *paths, size_t count)
+{
+    size_t largest = PART_INPUT_BYTES / BLOCK_PROCESSES;
+    for (size_t sample = 1; count > 1 && sample <= SIZE_SAMPLES; sample++) {
+        struct stat status;
+        if (stat(paths[sample * (count - 1) / SIZE_SAMPLES], &status) == 0 &&
+            (size_t)status.st_size > largest)
+            largest = (size_t)status.st_size;
+    }
+    return (PART_INPUT_BYTES + largest - 1) / largest;
+}
 
 const char *snapshot_read(struct snapshot *snapshot, struct rank_file_reader *reader,
                           const char *path, uint64_t tables)
@@ -40,13 +55,11 @@ bool part_build(struct part_builder *builder, const struct merge_input *input, s
 {
     struct united united = {0};
     struct bytes problems = {0};
-    size_t first = part * BLOCK_PROCESSES;
-    size_t end = input->count - first < BLOCK_PROCESSES ? input->count : first + BLOCK_PROCESSES;
     bool built = true;
     output->count = 0;
     bytes_append(output, KEY(0), sizeof(uint64_t));
     builder->block.first_slot = 0;
-    for (size_t index = first; built && index < end; index++) {
+    for (size_t index = part * input->part_size; built && index < part_end(input, part); index++) {
         const char *problem = NULL;
         bool present = true;
         if (input->produce)

@@ -9,15 +9,25 @@
 /* Rank files, or snapshots from a producer. */
 struct merge_input {
     size_t count;
+    size_t part_size; /* inputs in each part, up to BLOCK_PROCESSES */
     char *const *paths;
     snapshot_producer *produce;
     void *context;
     uint64_t tables;
 };
 
+/* Fewer large files go into a part, so that its size has a bound. */
+size_t part_size_for(char *const *paths, size_t count);
+
 static inline size_t part_count(const struct merge_input *input)
 {
-    return (input->count + BLOCK_PROCESSES - 1) / BLOCK_PROCESSES;
+    return (input->count + input->part_size - 1) / input->part_size;
+}
+
+/* The index after the part's last input. */
+static inline size_t part_end(const struct merge_input *input, size_t part)
+{
+    return part + 1 < part_count(input) ? (part + 1) * input->part_size : input->count;
 }
 
 /* Memory that is reused from part to part. A zeroed builder is ready. */

@@ -29,7 +29,7 @@ struct profile {
     bool failed;
 
     char *launch;
-    char *file_names; /* the fingerprints of directory.c, or NULL */
+    char *file_names; /* see fingerprint.h; both may be NULL */
     char *file_contents;
     bool has_source;
     uint64_t started_at;

@@ -66,6 +66,9 @@ static void create_temporary(struct store *store)
                            ? (replaced.st_mode & 0777) | S_IRUSR | S_IWUSR
                            : 0666 & ~mask);
     store->descriptor = descriptor;
+    struct stat made;
+    if (fstat(descriptor, &made) == 0)
+        store->created = made.st_mtim;
 }
 
 bool store_open(struct store *store, const char *output, size_t process_count)

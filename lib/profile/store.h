@@ -4,6 +4,8 @@
 #ifndef RANKPROF_PROFILE_STORE_H
 #define RANKPROF_PROFILE_STORE_H
 
+#include <time.h>
+
 #include "profile/packing.h"
 #include "profile/schema.h"
 
@@ -11,7 +13,8 @@ struct store {
     sqlite3 *database;
     const char *output;
     char *temporary;
-    int descriptor; /* of the temporary file */
+    int descriptor;          /* of the temporary file */
+    struct timespec created; /* by the file system's clock */
     bool failed;
     bool committed;
     sqlite3_stmt *insert; /* into `insert_table` */

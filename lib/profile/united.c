@@ -43,6 +43,14 @@ static void add_row(struct united_table *rows, const struct layout *layout, cons
     ARRAY_EXTEND(&rows->spreads, layout->value_count);
 }
 
+/* A binary that was staged to another directory on each node is still the same code. */
+static size_t find_module(struct united *united, uint64_t path, uint64_t build_id)
+{
+    if (path && build_id)
+        path = text_pool_add(&united->texts, basename(text_pool_get(&united->texts, path)));
+    return key_map_add(&united->tables[TABLE_modules].keys, KEY(0, path, build_id));
+}
+
 void unite_rows(struct united *united, struct renumbering *numbers, enum table_id table,
                 const uint64_t *cells, size_t count, const uint64_t *worlds, size_t world_step)
 {
@@ -57,7 +65,8 @@ void unite_rows(struct united *united, struct renumbering *numbers, enum table_i
         key[0] = layout->per_job ? worlds[i * world_step] : 0;
         for (size_t k = 0; k < layout->key_count; k++)
             key[k + 1] = renumbered(targets[layout->keys[k]], cells[layout->keys[k]]);
-        size_t index = key_map_add(&rows->keys, key);
+        size_t index = table == TABLE_modules ? find_module(united, key[1], key[2])
+                                              : key_map_add(&rows->keys, key);
         if (index == rows->holders.count)
             add_row(rows, layout, key);
         new_numbers[i + 1] = (uint32_t)index + 1;

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 from rank_files import query
-from support import PROGRAMS, build, line_of, profile, rankprof, require, run, scratch_directory
+from support import (PROGRAMS, RANKPROF, build, line_of, mpirun, profile, rankprof, require, run,
+                     scratch_directory)
 
 BARRIER_LINE = line_of("symbols.c", "in the inlined function")
 RESOLVED = [("main > hidden_step > inlined_step", "symbols.c", BARRIER_LINE, 2)]
@@ -116,6 +117,14 @@ def test_merging_again_keeps_symbols_and_source_that_are_gone():
     for path in result, "copy.db":
         assert sites(path) == RESOLVED
         assert "MPI_Barrier" in query(path, SOURCE_AT_BARRIER)[0][0]
+
+
+def test_copies_of_a_binary_in_different_directories_share_their_sites():
+    os.mkdir("staged")
+    shutil.copy(compile_here(), "staged")
+    command = RANKPROF, "run", "-o", "result"
+    mpirun(1, *command, "./app", ":", "-n", 1, *command, "staged/app")
+    assert sites("result") == RESOLVED
 
 
 def test_a_program_with_an_odd_name_resolves():

@@ -46,8 +46,7 @@ static void receive_words(struct bytes *bytes, int source, int tag)
 static void send_words(const struct bytes *bytes, int destination, int tag)
 {
     if (bytes->count / sizeof(uint64_t) > INT_MAX) {
-        report_note("%d ranks hold more than one message can carry; use 'rankprof merge'",
-                    BLOCK_PROCESSES);
+        report_note("a part is too large for one message; use 'rankprof merge'");
         MPI_Abort(MPI_COMM_WORLD, 1);
     }
     MPI_Send(bytes->items, (int)(bytes->count / sizeof(uint64_t)), MPI_UINT64_T, destination, tag,
@@ -62,8 +61,7 @@ static int worker_of(size_t part)
 static void hand_out(const struct merge_input *input, size_t part)
 {
     struct bytes paths = {0};
-    for (size_t i = part * BLOCK_PROCESSES; i < input->count && i < (part + 1) * BLOCK_PROCESSES;
-         i++) {
+    for (size_t i = part * input->part_size; i < part_end(input, part); i++) {
         /* A worker may have another working directory. */
         char *directory = input->paths[i][0] == '/' ? NULL : get_current_dir_name();
         char *path = format_text("%s%s%s", directory ? directory : "", directory ? "/" : "",
@@ -102,7 +100,8 @@ static void work(void)
     for (receive_words(&message, 0, TAG_PATHS); message.count;
          receive_words(&message, 0, TAG_PATHS)) {
         char *paths[BLOCK_PROCESSES];
-        struct merge_input input = {.paths = paths, .tables = EVERY_TABLE};
+        struct merge_input input = {
+            .part_size = BLOCK_PROCESSES, .paths = paths, .tables = EVERY_TABLE};
         size_t length;
         for (const unsigned char *at = message.items; at < message.items + message.count;)
             paths[input.count++] = (char *)field_next(&at, &length);

@@ -14,13 +14,13 @@ static void recall_symbols(struct tree *tree, struct module_symbols *known,
 {
     uint64_t path = profile_find_text(earlier, module->path);
     uint64_t build_id = profile_find_text(earlier, module->build_id);
-    if (!path || (module->build_id && !build_id))
+    if (module->build_id ? !build_id : !path)
         return;
     sqlite3_stmt *query = reader_query(
         earlier,
-        "SELECT offset, quality, function, file, line FROM symbols WHERE module IN (SELECT row_id "
-        "FROM stored_modules WHERE path = ? AND ifnull(build_id, 0) = ?) ORDER BY module, offset, "
-        "depth");
+        "SELECT offset, quality, function, file, line FROM symbols WHERE module = (SELECT row_id "
+        "FROM stored_modules WHERE ifnull(build_id, 0) = ?2 AND (?2 OR path = ?1) "
+        "ORDER BY path != ?1) ORDER BY offset, depth");
     sqlite3_bind_int64(query, 1, (int64_t)path);
     sqlite3_bind_int64(query, 2, (int64_t)build_id);
     while (reader_step(earlier, query)) {
