@@ -73,6 +73,17 @@ static bool make_parents(char *name)
     return made;
 }
 
+/* If the program has closed a standard stream, its output must not land in the rank file. */
+static int open_file(int flags)
+{
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | flags, 0666);
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(descriptor);
+    return moved;
+}
+
 static const char *file_name(const struct identity *identity, int rank, unsigned unique)
 {
     static char name[128];
@@ -91,7 +102,7 @@ static int create(const struct identity *identity)
         if (snprintf(path, sizeof path, "%s/%s", directory_path(),
                      file_name(identity, identity->world.rank, unique)) >= (int)sizeof path)
             return ENAMETOOLONG;
-        int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        int descriptor = open_file(O_CREAT | O_EXCL);
         if (descriptor >= 0) {
             file = (struct rank_file){.descriptor = descriptor};
             owner = identity;
@@ -120,7 +131,7 @@ static int check_descriptor(void)
         return status.st_nlink ? 0 : ENOENT;
     if (error && error != EBADF)
         return error;
-    file.descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+    file.descriptor = open_file(0);
     return file.descriptor < 0 ? errno : 0;
 }
 
