@@ -27,6 +27,20 @@ bin_rankprof_SOURCES += \
 	tools/rankprof/explain.c tools/rankprof/render.c tools/rankprof/render.h tools/rankprof/report.c
 bin_rankprof_LDFLAGS = -Wl,--whole-archive,lib/libanalysis.a,--no-whole-archive
 
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/glossary tests/unit/wording
+OTHER_TESTS += tests/unit/glossary tests/unit/wording
+tests_unit_glossary_LDADD = $(ANALYSIS_LIBS) $(PROFILE_LIBS) $(CMOCKA_LIBS)
+tests_unit_glossary_LDFLAGS = $(bin_rankprof_LDFLAGS)
+tests_unit_wording_LDADD = $(ANALYSIS_LIBS) $(PROFILE_LIBS) $(CMOCKA_LIBS)
+endif
+OTHER_TESTS += tests/integration/test_command.py tests/integration/test_reports.py \
+	tests/integration/test_views.py
+
+BENCHMARKS += bench-views
+bench-views: stage
+	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/views.py
+
 # The command describes itself, so its man pages and completion cannot fall behind it.
 bashcompletiondir = $(datadir)/bash-completion/completions
 install-data-local: install-manual

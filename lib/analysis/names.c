@@ -48,6 +48,18 @@ size_t name_distance(const char *first, const char *second)
     return rows[a_length % 3][b_length];
 }
 
+static bool has_word_near(const char *name, const char *typed)
+{
+    for (size_t length; strlen(typed) >= 5 && *name; name += length + (name[length] != '\0')) {
+        char word[LONGEST_NAME + 1];
+        length = strcspn(name, "_- :");
+        snprintf(word, sizeof word, "%.*s", (int)length, name);
+        if (name_distance(word, typed) <= 1)
+            return true;
+    }
+    return false;
+}
+
 void suggestions_offer(struct suggestions *suggestions, const char *name)
 {
     char typed[LONGEST_NAME + 1];
@@ -57,7 +69,8 @@ void suggestions_offer(struct suggestions *suggestions, const char *name)
     size_t distance = name_distance(typed, offered);
     bool contains = length >= 3 && strstr(offered, typed);
     bool contained = offered_length >= 5 && strstr(typed, offered);
-    if (distance > (length + 1) / 4 + (length == 2) && !contains && !contained)
+    size_t allowed = (length + 1) / 4 + (length == 2);
+    if (distance > allowed && !contains && !contained && !has_word_near(name, typed))
         return;
     for (size_t i = 0; i < suggestions->count; i++)
         if (strcmp(suggestions->names[i], name) == 0)

@@ -61,6 +61,15 @@ static struct short_text amount(double bytes, const char *per)
     return with_suffix(bytes, suffix, step == 0 || bytes == floor(bytes));
 }
 
+static struct short_text large_count(double count)
+{
+    static const char *const suffixes[] = {" G", " T", " P"};
+    size_t step = 0;
+    for (count /= 1e9; fabs(count) >= 999.5 && step + 1 < COUNT_OF(suffixes); step++)
+        count /= 1000;
+    return with_suffix(count, suffixes[step], false);
+}
+
 struct short_text text_quantity(double value, enum unit unit)
 {
     struct short_text result = {"-"};
@@ -84,6 +93,8 @@ struct short_text text_quantity(double value, enum unit unit)
                  value * 100);
         return result;
     default:
+        if (fabs(value) >= 1e10 && fabs(value) < 1e18)
+            return large_count(value);
         return with_suffix(value, "", value == floor(value));
     }
 }
@@ -173,7 +184,12 @@ size_t text_put_within(FILE *out, const char *text, size_t width)
 {
     if (text_put(NULL, text) <= width)
         return text_put(out, text);
-    size_t used = put_span(out, text, strchr(text, '\0'), width > 3 ? width - 3 : 0);
+    /* A call path is cut between two functions. */
+    const char *end = strchr(text, '\0');
+    for (const char *at = text; (at = strstr(at, " < ")); at += 3)
+        if (put_span(NULL, text, at + 3, SIZE_MAX) + 3 <= width)
+            end = at + 3;
+    size_t used = put_span(out, text, end, width > 3 ? width - 3 : 0);
     return used + text_put(out, "...");
 }
 

@@ -142,6 +142,8 @@ static void keep_function(struct table *table, const char *pattern)
         if (function && function_matches(pattern, function))
             rows[count++] = row;
     }
+    if (count == 0 && table->row_count > 0)
+        table_note(table, "No row has the function '%s'; * and ? are wildcards.", pattern);
     table_pick_rows(table, rows, count);
     free(rows);
 }

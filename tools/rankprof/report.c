@@ -148,8 +148,10 @@ static int run_report(const struct invocation *invocation)
     bool printed = table && print_table(invocation, view, table);
     table_free(table);
     free(metrics.items);
+    /* With a sound profile, only a request for what it does not have can fail. */
+    int failure = profile_failed(profile) ? STATUS_FAILED : STATUS_USAGE;
     profile_close(profile);
-    return printed ? STATUS_DONE : STATUS_FAILED;
+    return printed ? STATUS_DONE : failure;
 }
 
 static const struct command_option options[] = {
