@@ -100,8 +100,7 @@ bool breakdown_covers(const struct table *table, size_t column)
     return false;
 }
 
-/* Returns the chain of groupings that makes up a column, with group i for rows[i]. */
-static struct grouping *groupings_new(const struct table *table, size_t column, const size_t *rows,
+struct grouping *breakdown_grouping(const struct table *table, size_t column, const size_t *rows,
                                       size_t count)
 {
     const struct breakdown *breakdown = table->breakdown;
@@ -144,7 +143,7 @@ static struct grouping *groupings_new(const struct table *table, size_t column, 
     return chain;
 }
 
-static void groupings_free(const struct grouping *chain)
+void breakdown_grouping_free(const struct grouping *chain)
 {
     while (chain) {
         const struct grouping *next = chain->plus;
@@ -159,9 +158,9 @@ double *breakdown_values(const struct table *table, size_t column, const size_t 
     struct selection *selection = table->breakdown->selection;
     size_t process_count;
     const struct process *processes = profile_processes(selection->profile, &process_count);
-    struct grouping *chain = groupings_new(table, column, rows, count);
+    struct grouping *chain = breakdown_grouping(table, column, rows, count);
     uint64_t *sums = selection_values(selection, chain);
-    groupings_free(chain);
+    breakdown_grouping_free(chain);
 
     double *values = allocate(count * process_count, sizeof *values);
     double divisor = divisor_of(table, column);
@@ -259,7 +258,7 @@ void breakdown_spread(struct table *table, size_t column)
     size_t *rows = allocate(table->row_count, sizeof *rows);
     for (size_t row = 0; row < table->row_count; row++)
         rows[row] = row;
-    struct grouping *chain = groupings_new(table, column, rows, table->row_count);
+    struct grouping *chain = breakdown_grouping(table, column, rows, table->row_count);
     struct spread *spreads = selection_spreads(selection, chain);
     struct key_map pairs = {.width = 2};
     size_t *populations = populations_of(selection, chain, &pairs);
@@ -293,6 +292,6 @@ void breakdown_spread(struct table *table, size_t column)
     key_map_free(&pairs);
     free(populations);
     free(spreads);
-    groupings_free(chain);
+    breakdown_grouping_free(chain);
     free(rows);
 }

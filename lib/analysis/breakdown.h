@@ -34,6 +34,11 @@ void breakdown_sum(struct table *table, size_t column, const struct parts *parts
 /* Whether the column was made by breakdown_sum. */
 bool breakdown_covers(const struct table *table, size_t column);
 
+/* Returns the chain of groupings that makes up such a column, with group i for rows[i]. */
+struct grouping *breakdown_grouping(const struct table *table, size_t column, const size_t *rows,
+                                    size_t count);
+void breakdown_grouping_free(const struct grouping *chain);
+
 /* Returns values[i * process count + process] for rows[i] of the table as it now is, to be freed.
  * A process without any of the parts has 0; one that is missing or not chosen has NAN. */
 double *breakdown_values(const struct table *table, size_t column, const size_t *rows,

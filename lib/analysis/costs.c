@@ -367,20 +367,18 @@ void costs_set_place(struct costs *costs, size_t row, uint64_t node)
 {
     const struct node *place = profile_node(costs->profile, node);
     table_set(costs->table, row, "file",
-              cell_text(costs->table, profile_text(costs->profile, place->file)));
+              cell_lasting(profile_text(costs->profile, place->file)));
     if (place->line)
         table_set(costs->table, row, "line", cell_integer((int64_t)place->line));
 }
 
 struct cell node_path(struct table *table, struct profile *profile, uint64_t node)
 {
-    size_t depth = 0;
+    uint32_t depth = 0;
     for (uint64_t n = node; n; n = profile_node(profile, n)->parent)
         depth++;
-    const char **names = allocate(depth, sizeof *names);
+    const char **names = table_allocate(table, depth * sizeof *names);
     for (size_t i = depth; i-- > 0; node = profile_node(profile, node)->parent)
         names[i] = profile_text(profile, profile_node(profile, node)->function);
-    struct cell path = cell_path(table, names, depth);
-    free(names);
-    return path;
+    return (struct cell){CELL_PATH, depth, .path = names};
 }

@@ -62,7 +62,7 @@ uint64_t costs_hottest_node(const struct costs *costs, size_t row);
 /* Sets `file` and `line` to those of a node. */
 void costs_set_place(struct costs *costs, size_t row, uint64_t node);
 
-/* The functions from the outermost to a node's own. */
+/* The functions from the outermost to a node's own. The names stay the profile's. */
 struct cell node_path(struct table *table, struct profile *profile, uint64_t node);
 
 /* Adds notes on what the samples leave out. */

@@ -131,12 +131,13 @@ static int add_evaluated(struct table *table, const char *name, const char *expr
     char *sql = translate(table, expression);
     sqlite3_stmt *statement = NULL;
     int column = -1;
-    if (sqlite3_prepare_v2(database, sql, -1, &statement, NULL) == SQLITE_OK) {
+    const char *rest = "";
+    if (sqlite3_prepare_v2(database, sql, -1, &statement, &rest) == SQLITE_OK && !*rest) {
         column = (int)table_add_column(table, (struct column){name, UNIT_NUMBER, name});
         if (!evaluate(table, statement, (size_t)column))
             column = -1;
     }
-    const char *message = sqlite3_errmsg(database);
+    const char *message = statement && *rest ? "it is not one expression" : sqlite3_errmsg(database);
     if (column < 0 && (strncmp(message, no_column, strlen(no_column)) != 0 ||
                        table_require_column(table, message + strlen(no_column)) >= 0))
         report_note("cannot compute the metric '%s': %s", name, message);

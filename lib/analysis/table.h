@@ -1,6 +1,7 @@
 /* The result of every analysis: typed columns and rows, which text, JSON, CSV and HTML only render.
  *
- * A table owns all that its cells point to. Running out of memory ends the program. */
+ * A table owns what its cells point to, apart from texts of its profile: free the table first.
+ * Running out of memory ends the program. */
 #ifndef RANKPROF_ANALYSIS_TABLE_H
 #define RANKPROF_ANALYSIS_TABLE_H
 
@@ -23,6 +24,12 @@ enum unit {
     UNIT_PATH,     /* an array of function names, outermost first */
     UNIT_SERIES,   /* an array of numbers */
 };
+
+/* Whether values of the unit can be large or small, unlike names and labels. */
+static inline bool unit_is_amount(enum unit unit)
+{
+    return unit >= UNIT_COUNT && unit <= UNIT_NUMBER;
+}
 
 struct column {
     const char *name; /* in JSON, CSV, --sort and --metric; needs a glossary entry */
@@ -129,6 +136,12 @@ struct cell cell_rounded(double value);
 struct cell cell_known(uint64_t value);
 
 struct cell cell_quotient(struct cell dividend, struct cell divisor);
+
+/* A text that outlives the table, such as a literal or one of the profile's; absent for NULL. */
+static inline struct cell cell_lasting(const char *text)
+{
+    return (struct cell){.kind = text ? CELL_TEXT : CELL_ABSENT, .text = text};
+}
 
 /* These copy what they are given. A NULL text is absent. */
 struct cell cell_text(struct table *table, const char *text);

@@ -160,8 +160,7 @@ static bool sort_by(struct table *table, const char *order, bool show)
     free(name);
     if (column < 0)
         return false;
-    enum unit unit = table->columns[column].unit;
-    bool is_amount = unit != UNIT_TEXT && unit != UNIT_INDEX && unit < UNIT_RANKS;
+    bool is_amount = unit_is_amount(table->columns[column].unit);
     table_sort(table, (size_t)column, descending || (is_amount && !ascending));
     if (show)
         table_show_column(table, (size_t)column);

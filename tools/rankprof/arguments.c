@@ -32,12 +32,18 @@ int usage_error(const struct invocation *invocation, const char *format, ...)
     return STATUS_USAGE;
 }
 
-const char *option_text(const struct invocation *invocation, const char *name)
+static const struct given_option *last_given(const struct invocation *invocation, const char *name)
 {
     for (size_t i = invocation->option_count; i-- > 0;)
         if (strcmp(invocation->options[i].option->name, name) == 0)
-            return invocation->options[i].value;
+            return &invocation->options[i];
     return NULL;
+}
+
+const char *option_text(const struct invocation *invocation, const char *name)
+{
+    const struct given_option *given = last_given(invocation, name);
+    return given ? given->value : NULL;
 }
 
 static bool is_blank(const char *text)
@@ -72,6 +78,9 @@ bool option_number(const struct invocation *invocation, const char *name, double
         return true;
     char *end;
     double number = strtod(text, &end);
+    if (end > text && end[strspn(end, " ")] == '%' &&
+        strcmp(last_given(invocation, name)->option->value, "PERCENT") == 0)
+        end = strchr(end, '%') + 1;
     if (end == text || !is_blank(end) || !(number >= min && number <= max)) {
         usage_error(invocation, "--%s takes a number from %g to %g, not '%s'", name, min, max,
                     text);

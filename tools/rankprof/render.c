@@ -39,10 +39,21 @@ static void put_number(FILE *out, double value)
         fprintf(out, "%.15g", value);
 }
 
+/* Writes the printable ASCII characters that need no escape, and returns what follows them. */
+static const char *put_plain_run(FILE *out, const char *text, bool escapes_backslash)
+{
+    const char *end = text;
+    while (*end >= ' ' && *end <= '~' && *end != '"' && !(*end == '\\' && escapes_backslash) &&
+           !(*end == '<' && (end[1] == '/' || end[1] == '!')))
+        end++;
+    fwrite_unlocked(text, 1, (size_t)(end - text), out);
+    return end;
+}
+
 void render_json_text(FILE *out, const char *text)
 {
     putc_unlocked('"', out);
-    while (*text) {
+    while (*(text = put_plain_run(out, text, true))) {
         uint32_t code;
         size_t length = text_character(text, &code);
         if (length == 0)
@@ -52,8 +63,7 @@ void render_json_text(FILE *out, const char *text)
         else if (code == '<' || text_is_control(code))
             fprintf(out, "\\u%04x", code);
         else
-            for (size_t i = 0; i < length; i++)
-                putc_unlocked(text[i], out);
+            fwrite_unlocked(text, 1, length, out);
         text += length ? length : 1;
     }
     putc_unlocked('"', out);
@@ -132,7 +142,7 @@ void render_json(FILE *out, const char *name, const struct table *table)
 
 static void put_csv_characters(FILE *out, const char *text)
 {
-    while (*text) {
+    while (*(text = put_plain_run(out, text, false))) {
         uint32_t code;
         size_t length = text_character(text, &code);
         char character[5] = "";
@@ -185,17 +195,22 @@ static void put_csv_cell(FILE *out, struct cell cell, enum unit unit)
     }
 }
 
+void render_csv_rows(FILE *out, const struct table *table)
+{
+    for (size_t row = 0; row < table->row_count; row++)
+        for (size_t column = 0; column < table->column_count; column++) {
+            put_csv_cell(out, table_row(table, row)[column], table->columns[column].unit);
+            putc_unlocked(column + 1 < table->column_count ? ',' : '\n', out);
+        }
+}
+
 void render_csv(FILE *out, const struct table *table)
 {
     for (size_t column = 0; column < table->column_count; column++) {
         put_csv_texts(out, &table->columns[column].name, 1);
         putc_unlocked(column + 1 < table->column_count ? ',' : '\n', out);
     }
-    for (size_t row = 0; row < table->row_count; row++)
-        for (size_t column = 0; column < table->column_count; column++) {
-            put_csv_cell(out, table_row(table, row)[column], table->columns[column].unit);
-            putc_unlocked(column + 1 < table->column_count ? ',' : '\n', out);
-        }
+    render_csv_rows(out, table);
     if (table->absent)
         report_note("%s", table->absent);
     for (size_t i = 0; i < table->note_count; i++)

@@ -23,8 +23,8 @@ static void finish_calls(struct costs *costs, const struct view_request *request
 
     for (size_t row = 0; row < table->row_count; row++) {
         const char *function = function_name(costs->profile, costs_key(costs, row)[0]);
-        table_set(table, row, "function", cell_text(table, function));
-        table_set(table, row, "group", cell_text(table, mpi_function_group(function)));
+        table_set(table, row, "function", cell_lasting(function));
+        table_set(table, row, "group", cell_lasting(mpi_function_group(function)));
         if (call_starts_or_ends_mpi(function))
             table_set(table, row, "share", (struct cell){0});
     }
@@ -88,7 +88,7 @@ static bool fill_sites(struct table *table, struct profile *profile,
     for (size_t row = 0; filled && row < table->row_count; row++) {
         uint64_t node = costs_key(&costs, row)[1];
         const char *caller = profile_text(profile, profile_node(profile, node)->function);
-        table_set(table, row, "caller", cell_text(table, caller));
+        table_set(table, row, "caller", cell_lasting(caller));
         table_set(table, row, "path", node_path(table, profile, node));
         costs_set_place(&costs, row, node);
     }
@@ -146,7 +146,7 @@ static const struct column size_columns[] = {
 static void add_size_row(struct table *table, const char *function, uint64_t bin)
 {
     struct cell *row = table_add_row(table);
-    row[SIZE_FUNCTION] = cell_text(table, function);
+    row[SIZE_FUNCTION] = cell_lasting(function);
     row[SIZE_MIN_BYTES] = cell_integer(bin ? INT64_C(1) << (bin - 1) : 0);
     row[SIZE_MAX_BYTES] = cell_integer((int64_t)((UINT64_C(1) << bin) - 1));
 }
@@ -227,12 +227,12 @@ static void describe_communicator(struct costs *costs, size_t row,
     const struct node *node = profile_node(profile, communicator->frame);
     const char *caller = profile_text(profile, node->function);
     struct short_text place = text_place(profile_text(profile, node->file), (int64_t)node->line);
-    table_set(table, row, "name", cell_text(table, profile_text(profile, communicator->name)));
+    table_set(table, row, "name", cell_lasting(profile_text(profile, communicator->name)));
     table_set(table, row, "size", cell_known(communicator->size));
     table_set(table, row, "constructor",
-              cell_text(table, profile_text(profile, communicator->constructor)));
+              cell_lasting(profile_text(profile, communicator->constructor)));
     table_set(table, row, "created_at", cell_text(table, node->file ? place.text : caller));
-    table_set(table, row, "caller", cell_text(table, caller));
+    table_set(table, row, "caller", cell_lasting(caller));
     costs_set_place(costs, row, communicator->frame);
     if (table_cell(table, row, "calls").kind == CELL_ABSENT) {
         table_set(table, row, "calls", cell_integer(0));

@@ -30,18 +30,23 @@ static void sort_by(struct table *table, const char *column)
     table_sort(table, (size_t)table_find_column(table, column), true);
 }
 
+static struct cell group_cell(uint64_t function, bool is_leaf)
+{
+    const char *group = function == OPENMP_LEAF ? "openmp" : "mpi";
+    return cell_lasting(is_leaf ? group : "user");
+}
+
 /* The key of a flat row is its function, whether that is a leaf, and a file and line. */
 static void describe_flat_row(struct costs *costs, size_t row)
 {
     struct table *table = costs->table;
     const uint64_t *key = costs_key(costs, row);
     uint64_t node = costs_hottest_node(costs, row);
-    const char *group = key[0] == OPENMP_LEAF ? "openmp" : "mpi";
-    table_set(table, row, "function", cell_text(table, function_name(costs->profile, key[0])));
-    table_set(table, row, "group", cell_text(table, key[1] ? group : "user"));
+    table_set(table, row, "function", cell_lasting(function_name(costs->profile, key[0])));
+    table_set(table, row, "group", group_cell(key[0], key[1]));
     costs_set_place(costs, row, node);
     uint64_t module = key[1] ? 0 : profile_node(costs->profile, node)->module;
-    table_set(table, row, "module", cell_text(table, module_name(costs->profile, module)));
+    table_set(table, row, "module", cell_lasting(module_name(costs->profile, module)));
 }
 
 static bool fill_flat(struct table *table, struct profile *profile,
@@ -179,29 +184,29 @@ static void place_bottom_up(struct costs *costs, const struct cost *cost)
     }
 }
 
-/* Parents come before their children, so each path extends one that is already made. */
-static double describe_tree(struct costs *costs)
+/* The rows are in depth-first order, so the row before ends with a path that this one extends. */
+static void describe_tree(struct costs *costs)
 {
     struct table *table = costs->table;
-    double whole = 0;
+    uint32_t *lengths = allocate(costs->keys.count + 1, sizeof *lengths); /* by origin plus one */
+    const char **before = NULL;
     for (size_t row = 0; row < table->row_count; row++) {
-        const uint64_t *key = costs_key(costs, row);
-        struct cell function = cell_text(table, function_name(costs->profile, key[1]));
-        struct cell above = key[0] ? table_cell(table, key[0] - 1, "path") : (struct cell){0};
-        const char **path = table_allocate(table, (above.length + 1) * sizeof *path);
-        for (size_t i = 0; i < above.length; i++)
-            path[i] = above.path[i];
-        path[above.length] = function.text;
-        const char *group = key[1] == OPENMP_LEAF ? "openmp" : "mpi";
-        table_set(table, row, "function", function);
-        table_set(table, row, "group", cell_text(table, key[2] && key[1] ? group : "user"));
-        table_set(table, row, "path", (struct cell){CELL_PATH, above.length + 1, .path = path});
-        table_set(table, row, "depth", cell_integer(above.length));
-        costs_set_place(costs, row, costs_hottest_node(costs, row));
-        if (!key[0])
-            whole += fmax(cell_as_number(table_cell(table, row, costs->total)), 0);
+        size_t origin = table->origins[row];
+        const uint64_t *key = costs_key(costs, origin);
+        uint32_t depth = lengths[key[0]];
+        lengths[origin + 1] = depth + 1;
+        const char **path = table_allocate(table, (depth + 1) * sizeof *path);
+        for (size_t i = 0; before && i < depth; i++)
+            path[i] = before[i];
+        path[depth] = function_name(costs->profile, key[1]);
+        before = path;
+        table_set(table, row, "function", cell_lasting(path[depth]));
+        table_set(table, row, "group", group_cell(key[1], key[2] && key[1]));
+        table_set(table, row, "path", (struct cell){CELL_PATH, depth + 1, .path = path});
+        table_set(table, row, "depth", cell_integer(depth));
+        costs_set_place(costs, row, costs_hottest_node(costs, origin));
     }
-    return whole;
+    free(lengths);
 }
 
 /* Puts rows that are sorted by total time in depth-first order. A parent has at least its child's
@@ -248,11 +253,16 @@ static bool fill_any_tree(struct table *table, struct profile *profile,
     struct costs costs;
     bool filled = costs_fill(&costs, table, profile, request, &layout);
     if (filled) {
-        table_set_shares(table, costs.total, describe_tree(&costs));
+        double whole = 0;
+        for (size_t row = 0; row < table->row_count; row++)
+            if (!costs_key(&costs, row)[0])
+                whole += fmax(cell_as_number(table_cell(table, row, costs.total)), 0);
         sort_by(table, costs.total);
         if (request->top && !request->sort)
             table_keep_first(table, request->top);
         order_depth_first(&costs);
+        describe_tree(&costs);
+        table_set_shares(table, costs.total, whole);
         costs_add_notes(&costs);
     }
     costs_free(&costs);
@@ -373,8 +383,8 @@ static bool fill_callers(struct table *table, struct profile *profile,
     bool filled = fill_unfiltered(&costs, table, profile, request, &layout);
     for (size_t row = 0; filled && row < table->row_count; row++) {
         const uint64_t *key = costs_key(&costs, row);
-        table_set(table, row, "function", cell_text(table, function_name(profile, key[0])));
-        table_set(table, row, "caller", cell_text(table, profile_text(profile, key[1])));
+        table_set(table, row, "function", cell_lasting(function_name(profile, key[0])));
+        table_set(table, row, "caller", cell_lasting(profile_text(profile, key[1])));
         costs_set_place(&costs, row, costs_hottest_node(&costs, row));
     }
     if (filled) {

@@ -54,9 +54,10 @@ static bool fill_files(struct table *table, struct profile *profile,
     breakdown_begin(table, selection);
     const struct rows *files = selection_rows(selection, TABLE_files);
     struct parts *parts = breakdown_parts(table, TABLE_files);
+    bool *regions = regions_within(profile, request->region);
     struct key_map names = {.width = 1};
     for (size_t n = 1; n <= files->count; n++) {
-        if (!files->holders[n - 1])
+        if (!files->holders[n - 1] || !regions[ROW(files, files, n)->region])
             continue;
         uint64_t name = ROW(files, files, n)->name;
         size_t row = key_map_add(&names, KEY(name));
@@ -65,6 +66,7 @@ static bool fill_files(struct table *table, struct profile *profile,
         parts_add(parts, n, row);
     }
     key_map_free(&names);
+    free(regions);
     for (size_t i = 0; i < COUNT_OF(sums); i++)
         breakdown_sum(table, sums[i].column, parts, sums[i].source);
     for (size_t row = 0; row < table->row_count; row++) {
@@ -82,7 +84,7 @@ const struct view view_files = {
     .name = "files",
     .description = "bytes, time and rate of MPI-IO on each file",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS,
+    .heeds = HEEDS_RANKS | HEEDS_REGION,
     .sort = "time",
     .text_rows = 30,
     .fill = fill_files,

@@ -168,6 +168,9 @@ const struct glossary_entry glossary_reports[] = {
     {"time_per_call", "The mean time of one call.",
      "Some microseconds for a small message, and about a second for every few gigabytes.",
      "Far more than that is waiting, not transfer: see `--view waits`."},
+    {"wait_time", "Time spent waiting for other ranks, or for a lock, summed over the chosen ranks.",
+     "Small beside the elapsed time multiplied by the ranks.",
+     "The cause is not where the wait is: look at the late rank, or at the holder of the lock."},
     LABEL("event", "Something that a counter counts, such as instructions or page faults."),
 
     /* Spread over ranks. */

@@ -73,8 +73,8 @@ static const struct column columns[] = {
 static void set_place(struct table *table, struct cell *row, struct profile *profile, uint64_t frame)
 {
     const struct node *node = profile_node(profile, frame);
-    row[CALLER] = cell_text(table, profile_text(profile, node->function));
-    row[SOURCE_FILE] = cell_text(table, profile_text(profile, node->file));
+    row[CALLER] = cell_lasting(profile_text(profile, node->function));
+    row[SOURCE_FILE] = cell_lasting(profile_text(profile, node->file));
     row[LINE] = node->line ? cell_known(node->line) : (struct cell){0};
 }
 
@@ -84,20 +84,20 @@ static void add_process(struct table *table, struct profile *profile, const stru
     struct cell *row = table_add_row(table);
     row[JOB] = cell_integer(process->job);
     row[RANK] = cell_integer(process->rank);
-    row[STATE] = cell_text(table, process_state_name(process));
+    row[STATE] = cell_lasting(process_state_name(process));
     const struct process_row *about = process->row;
     if (!about) {
         row[ENDING] = cell_text(table, process->problem);
         return;
     }
-    row[HOST] = cell_text(table, profile_text(profile, about->host));
+    row[HOST] = cell_lasting(profile_text(profile, about->host));
     row[ELAPSED] = cell_number(elapsed);
     row[COMPUTE_TIME] = cell_number(round((elapsed - mpi_time) * 1e9) / 1e9);
     row[MPI_TIME] = cell_number(mpi_time);
     row[MPI_FRACTION] = cell_number(mpi_time / elapsed);
     row[PEAK_MEMORY] = cell_known(about->peak_memory);
-    row[CPUS] = cell_text(table, profile_text(profile, about->cpus));
-    row[ENDING] = cell_text(table, profile_text(profile, about->ending));
+    row[CPUS] = cell_lasting(profile_text(profile, about->cpus));
+    row[ENDING] = cell_lasting(profile_text(profile, about->ending));
     row[INIT_TIME] = cell_number(seconds_between(about->init_began, about->init_ended));
     row[FINALIZE_TIME] = cell_number(seconds_between(about->finalize_began, about->finalize_ended));
     row[USER_TIME] = cell_number(seconds_between(0, about->user_time));
@@ -105,7 +105,7 @@ static void add_process(struct table *table, struct profile *profile, const stru
     row[VOLUNTARY_SWITCHES] = cell_known(about->voluntary_switches);
     row[FORCED_SWITCHES] = cell_known(about->forced_switches);
     row[PID] = cell_known(about->pid);
-    row[PROGRAM] = cell_text(table, profile_text(profile, about->program));
+    row[PROGRAM] = cell_lasting(profile_text(profile, about->program));
     if (about->ending_frame)
         set_place(table, row, profile, about->ending_frame);
 }
@@ -133,7 +133,7 @@ static void set_in_call(void *context, size_t process, size_t count, const uint3
         search->row = (search->row + 1) % search->selection->count;
     struct cell *row = table_row(search->table, search->row);
     const struct calls_row *call = ROW(profile_rows(profile, TABLE_calls), calls, oldest->call);
-    row[IN_CALL] = cell_text(search->table, profile_text(profile, call->function));
+    row[IN_CALL] = cell_lasting(profile_text(profile, call->function));
     if (row[CALLER].kind == CELL_ABSENT)
         set_place(search->table, row, profile, call->frame);
 }

@@ -145,7 +145,7 @@ static void print_amount(FILE *out, const struct table *table, size_t row, size_
 static void print_amounts(FILE *out, const struct table *table, size_t row)
 {
     for (size_t column = 0; column < table->column_count; column++)
-        if (table->columns[column].heading && table->columns[column].unit > UNIT_INDEX)
+        if (table->columns[column].heading && unit_is_amount(table->columns[column].unit))
             print_amount(out, table, row, column);
 }
 

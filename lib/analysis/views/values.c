@@ -22,8 +22,7 @@ enum {
     {"calls", UNIT_COUNT, "calls"},                   \
     {"bytes_sent", UNIT_BYTES, "sent"},               \
     {"bytes_received", UNIT_BYTES, "received"},       \
-    {"samples", UNIT_COUNT, NULL},                    \
-    {"total_samples", UNIT_COUNT, NULL}
+    {"samples", UNIT_COUNT, NULL}
 /* clang-format on */
 
 static void place_with_key(struct costs *costs, const struct cost *cost, uint64_t key)
@@ -106,7 +105,7 @@ static void add_process_row(struct table *table, struct profile *profile, size_t
     row[0] = cell_integer(process->job);
     row[1] = cell_integer(process->rank);
     if (process->row)
-        row[2] = cell_text(table, profile_text(profile, process->row->host));
+        row[2] = cell_lasting(profile_text(profile, process->row->host));
 }
 
 /* Adds a row for each thread that has any time, in order of process and thread. */
