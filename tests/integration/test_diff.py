@@ -129,3 +129,14 @@ def test_weak_scaling_expects_the_same_time_and_its_losses_add_up():
     losses = diff("scaling-loss", *runs)
     assert losses[0]["path"] == ["main", "halo", "MPI_Send"]
     assert [row["scaling_loss"] for row in losses] == pytest.approx([0.2, 0])
+
+
+def test_every_column_is_explained():
+    columns = set()
+    runs = written("a"), written("b")
+    for name in "runs", "functions", "paths", "scaling-loss", "environment", "messages":
+        columns.update(rankprof("diff", *runs, "--view", name, "--format", "csv").stdout
+                       .splitlines()[0].split(","))
+    assert {"speedup", "scaling_loss", "slowdown", "before"} <= columns
+    for column in columns:
+        rankprof("explain", column)

@@ -5,8 +5,10 @@ from collections import namedtuple
 
 import pytest
 
-from support import PREFIX, RANKPROF, build, by, line_of, rankprof, run, scratch_directory, view
-from urgent import CORES, launch
+from rank_files import write_launch
+from support import (PREFIX, RANKPROF, build, by, line_of, rankprof, require, run,
+                     scratch_directory, view)
+from urgent import CORES, launch, profile
 
 Run = namedtuple("Run", "result seconds planted")
 
@@ -153,6 +155,43 @@ def test_one_rank_that_writes_a_file_is_serialised_io():
     (finding,) = view(planted("printing", ranks=2, locks=False).result, "findings")
     assert (finding["kind"], finding["ranks"], finding["line"]) == (
         "serial_io", [0], cause_line("printing"))
+
+
+def test_a_rank_that_sleeps_between_polls_is_told_so():
+    (finding,) = view(planted("dozing", ranks=2).result, "findings")
+    assert (finding["kind"], finding["ranks"], finding["line"]) == (
+        "polling", [1], cause_line("dozing"))
+
+
+def test_a_helper_that_all_work_uses_is_not_the_cause():
+    (finding,) = view(planted("helper", ranks=2).result, "findings")
+    assert (finding["function"], finding["line"]) == ("extra_work", cause_line("helper"))
+
+
+def test_counters_tell_cache_misses_from_other_stalls():
+    if "sde" not in run(require("papi_component_avail", "papi-tools")).stdout:
+        pytest.skip("this PAPI has no sde component")
+    events = [f"{name}=sde:::planted::{name}"
+              for name in ("PAPI_TOT_CYC", "PAPI_TOT_INS", "PAPI_L3_TCA", "PAPI_L3_TCM")]
+    result, _ = profile(1, build("planted_counters.c", "-lsde"), "all",
+                        options=["--counters", ",".join(events)])
+    findings = view(result, "findings")
+    assert [(row["kind"], row["function"]) for row in findings] == [
+        ("cache_misses", "missing"), ("low_ipc", "dividing")]
+    assert findings[0]["gain_fraction"] == pytest.approx(0.5 * (1 - 0.2), abs=0.08)
+    assert all("--collect memory-access" in row["advice"] for row in findings)
+
+
+def test_a_profile_with_only_totals_still_shows_the_imbalance():
+    write_launch(4)  # ranks 0 to 3 spend 9, 8, 7 and 6 of their 10 s outside MPI
+    (finding,) = view("result", "findings")
+    assert (finding["kind"], finding["ranks"], finding["gain"]) == ("load_imbalance", [0], 1.5)
+
+
+def test_every_kind_of_wait_and_every_factor_is_explained():
+    terms = {problem.wait_kind for problem in PROBLEMS.values() if problem.wait_kind}
+    for term in terms | set(factors(planted("serial_section").result)):
+        rankprof("explain", term)
 
 
 def factors(result, region=None):

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/advice/findings.h"
+#include "format/counter_sets.h"
 
 /* A core that reaches this is not held up by memory, and the gain is reckoned up to it. */
 static const double sound_ipc = 1.0;
@@ -37,10 +38,18 @@ static bool has_pattern(struct advisor *advisor, const char *function)
     return false;
 }
 
+static bool counts_cycles(struct profile *profile)
+{
+    for (const char *const *event = quantities[QUANTITY_CYCLES].events; *event; event++)
+        if (profile_find_text(profile, *event))
+            return true;
+    return false;
+}
+
 static void look_at_counters(struct advisor *advisor, bool for_misses)
 {
-    /* The hotspots are costly to compute, and of no use here without these counts. */
-    if (!profile_find_text(advisor->study->profile, "PAPI_TOT_CYC"))
+    /* The hotspots are costly to compute, and of no use here without cycles. */
+    if (!counts_cycles(advisor->study->profile))
         return;
     struct table *hotspots = consult(advisor, "hotspots");
     for (size_t row = 0; hotspots && row < hotspots->row_count; row++) {

@@ -231,6 +231,46 @@ static void spinning(void)
     }
 }
 
+static void dozing(void)
+{
+    for (int step = 0; step < STEPS; step++) {
+        if (rank == 0) {
+            SLEEP(BASE);
+            send_to(1);
+        }
+        for (int found = rank == 0; !found;) {
+            /* The first probe may only fetch the message that the second finds. */
+            for (int attempt = 0; attempt < 2 && !found; attempt++)
+                MPI_Iprobe(0, 0, WORLD, &found, MPI_STATUS_IGNORE);
+            if (!found)
+                SLEEP(DELAY); /* cause: dozing. */
+        }
+        if (rank == 1)
+            receive_from(0);
+        MPI_Barrier(WORLD);
+    }
+}
+
+static void rest(int milliseconds)
+{
+    SLEEP(milliseconds);
+}
+
+static void extra_work(void)
+{
+    rest(DELAY); /* cause: helper. */
+}
+
+static void helper(void)
+{
+    for (int step = 0; step < STEPS; step++) {
+        rest(BASE);
+        if (rank == 1)
+            extra_work();
+        MPI_Barrier(WORLD);
+    }
+}
+
 static void printing(void)
 {
     FILE *file = tmpfile();
@@ -260,12 +300,13 @@ static void start(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"barrier", barrier},   {"rotating", rotating},       {"broadcast", broadcast},
-        {"reduce", reduce},     {"no_messages", no_messages}, {"sender", sender},
-        {"waitall", waitall},   {"receiver", receiver},       {"chain", chain},
-        {"halo", halo},         {"bottleneck", bottleneck},   {"node", node},
-        {"start", start},       {"two_phases", two_phases},   {"spinning", spinning},
-        {"printing", printing}, {"bandwidth", bandwidth},
+        {"barrier", barrier},     {"rotating", rotating},       {"broadcast", broadcast},
+        {"reduce", reduce},       {"no_messages", no_messages}, {"sender", sender},
+        {"waitall", waitall},     {"receiver", receiver},       {"chain", chain},
+        {"halo", halo},           {"bottleneck", bottleneck},   {"node", node},
+        {"start", start},         {"two_phases", two_phases},   {"spinning", spinning},
+        {"dozing", dozing},       {"helper", helper},           {"printing", printing},
+        {"bandwidth", bandwidth},
     };
     if (getenv("PLANTED_SLOW_START") && argc == 2)
         PLANT(SLEEP(2500));
