@@ -67,7 +67,9 @@ def planted(name, mended=False, ranks=None, locks=True, profiled=True):
     result = scratch_directory() / "result"
     sleeps = locks and (name not in COSTS or name == "lock_contention")
     profiler = [RANKPROF, "run", "-o", result, *["--collect", "locks"] * sleeps, "--"] * profiled
-    program = [build(source_of(name), "-fopenmp", f"-I{PREFIX}/include"), name, *["--mend"] * mended]
+    # At -O2, the compiler would unite the calls of different lines.
+    flags = "-O1", "-fopenmp", f"-I{PREFIX}/include"
+    program = [build(source_of(name), *flags), name, *["--mend"] * mended]
     words = []
     for rank in range(ranks or PROBLEMS[name].ranks):
         words += [":", "-n", 1, *prefix_of(name, mended, rank), *profiler, *program]

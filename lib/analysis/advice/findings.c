@@ -13,7 +13,7 @@
 
 /* A rule that explains a call's time takes it away from the rules below. */
 static const struct finding_rule rules[] = {
-    {"slow_startup", "Slow start-up", 0.10, 1, "ranks", look_for_slow_startup,
+    {"slow_startup", "Slow start-up", 0.10, 0.5, "ranks", look_for_slow_startup,
      "Before MPI_Init: read input after it, on one rank, and broadcast it; keep libraries and "
      "Python "
      "modules on a local disk. In MPI_Init: ask your site for the fastest launcher settings."},

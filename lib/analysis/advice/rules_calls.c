@@ -189,8 +189,9 @@ void look_for_slow_startup(struct advisor *advisor)
         shortest_init = fmin(shortest_init, known_seconds(row->init_ended - row->init_began));
     }
 
-    bool program = longest_before > shortest_init;
-    struct finding finding = {.gain = fmax(longest_before, shortest_init),
+    /* A sound MPI may take a second or two to start. */
+    bool program = longest_before > shortest_init || shortest_init < 3;
+    struct finding finding = {.gain = program ? longest_before : shortest_init,
                               .job = study->job,
                               .frame = frame_of_init(study)};
     if (isfinite(shortest_init) && worth_reporting(advisor, finding.gain)) {

@@ -309,6 +309,6 @@ int main(int argc, char **argv)
         {"bandwidth", bandwidth},
     };
     if (getenv("PLANTED_SLOW_START") && argc == 2)
-        PLANT(SLEEP(2500));
+        SLEEP(1000);
     return run_scenario(scenarios, argc, argv);
 }
