@@ -216,7 +216,8 @@ void block_flush(struct block_builder *builder, struct united *united, struct by
             .layout = layout_of(*table),
             .rows = &united->tables[*table],
             .packers = builder->packers,
-            .header = {*table, builder->first_slot, united->processes.count - builder->first_slot},
+            .header = {*table, builder->first_slot, united->processes.count - builder->first_slot,
+                       0},
             .entries = (const uint64_t *)entries->items,
         };
         size_t entry_bytes = (writer.layout->value_count + 1) * sizeof(uint64_t);

@@ -9,6 +9,8 @@
 #include "profile/merger.h"
 #include "profile/reader.h"
 
+#define BLANKS " \t\r\n"
+
 static const struct profile_options default_options;
 
 /* Takes over the current fingerprint. */
@@ -112,25 +114,38 @@ struct profile *launch_open(const struct launches *launches, const struct launch
     struct profile_options options = *given;
     options.without_source |= options.without_symbols || (earlier && !earlier->has_source);
     bool transient = options.transient || options.without_symbols;
-    char *output = transient || access(launches->directory, W_OK) != 0
-                       ? NULL
-                       : prepare_default_output(launches, launch);
-    sqlite3 *database =
-        merge_launch(launch, (struct merge_request){
-                                 .input.tables = transient && options.tables
-                                                     ? with_referred_tables(options.tables)
-                                                     : EVERY_TABLE,
-                                 .run_parts = run_parts_on_threads,
-                                 .output = output && may_replace(output) ? output : NULL,
-                                 .options = &options,
-                                 .earlier = earlier,
-                                 .least_readable = output && earlier ? earlier->slot_count : 0,
-                             });
+    bool writable = !transient && access(launches->directory, W_OK) == 0;
+    char *output = writable ? prepare_default_output(launches, launch) : NULL;
+    bool write_failed = false;
+    struct merge_request request = {
+        .input.tables =
+            transient && options.tables ? with_referred_tables(options.tables) : EVERY_TABLE,
+        .run_parts = run_parts_on_threads,
+        .output = output && may_replace(output) ? output : NULL,
+        .options = &options,
+        .earlier = earlier,
+        .replaces_earlier = output && earlier,
+        .write_failed = &write_failed,
+    };
+    sqlite3 *database = merge_launch(launch, request);
+    if (write_failed &&
+        request.output) { /* a full quota should not keep the report from its user */
+        request.output = NULL;
+        request.replaces_earlier = false;
+        database = merge_launch(launch, request);
+    }
     struct profile *profile =
         database ? profile_adopt(database, output ? output : launches->directory, false) : NULL;
     profile_close(earlier);
     free(output);
     return profile;
+}
+
+static bool is_typed_as(const char *id, const char *typed)
+{
+    typed += strspn(typed, BLANKS);
+    return strncasecmp(id, typed, strlen(id)) == 0 &&
+           !typed[strlen(id) + strspn(typed + strlen(id), BLANKS)];
 }
 
 static const struct launch *choose_launch(const struct launches *launches, const char *id)
@@ -146,6 +161,9 @@ static const struct launch *choose_launch(const struct launches *launches, const
         return latest;
     for (size_t i = 0; i < count; i++)
         if (strcmp(launches->all.items[i].id, id) == 0)
+            return &launches->all.items[i];
+    for (size_t i = 0; i < count; i++)
+        if (is_typed_as(launches->all.items[i].id, id))
             return &launches->all.items[i];
     report_note("there is no launch %s in %s; 'rankprof list' shows the launches", id,
                 launches->directory);
@@ -166,7 +184,7 @@ struct profile *profile_open(const char *path, const struct profile_options *opt
         return profile;
     }
     profile = profile_load(path, false);
-    if (!profile || !options->launch || strcmp(options->launch, profile->launch) == 0)
+    if (!profile || !options->launch || is_typed_as(profile->launch, options->launch))
         return profile;
     report_note("there is no launch %s in %s, which holds launch %s", options->launch, path,
                 profile->launch);
@@ -179,15 +197,14 @@ static bool merge_into(const struct launch *launch, const char *output,
 {
     struct profile *replaced = load_earlier(output, launch);
     struct profile *earlier = replaced ? replaced : load_earlier(launch->merged, launch);
-    sqlite3 *database =
-        merge_launch(launch, (struct merge_request){
-                                 .input.tables = EVERY_TABLE,
-                                 .run_parts = run_parts,
-                                 .output = output,
-                                 .options = options,
-                                 .earlier = earlier,
-                                 .least_readable = replaced ? replaced->slot_count : 0,
-                             });
+    sqlite3 *database = merge_launch(launch, (struct merge_request){
+                                                 .input.tables = EVERY_TABLE,
+                                                 .run_parts = run_parts,
+                                                 .output = output,
+                                                 .options = options,
+                                                 .earlier = earlier,
+                                                 .replaces_earlier = replaced != NULL,
+                                             });
     profile_close(earlier);
     sqlite3_close(database);
     return database != NULL;

@@ -213,18 +213,34 @@ static void store_description(struct merger *merger)
     store_about(&merger->store, "source", request->options->without_source ? "no" : "yes");
 }
 
+static bool loses_no_process(const struct merge_request *request, const struct job_numbers *jobs)
+{
+    size_t count = 0;
+    const struct process *earlier =
+        request->replaces_earlier ? profile_processes(request->earlier, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!earlier[i].row)
+            continue;
+        uint64_t number = job_of_world(jobs, earlier[i].row->world);
+        const struct job *job = number == FORMAT_UNKNOWN ? NULL : &jobs->jobs.items[number];
+        if (!job || earlier[i].rank >= job->size ||
+            !jobs->present[job->first_process + earlier[i].rank])
+            return report_error("%s holds rank %" PRIu32
+                                ", whose file is now gone or unreadable; to "
+                                "merge the others, remove it or name another file with -o",
+                                request->output, earlier[i].rank);
+    }
+    return true;
+}
+
 bool merger_finish(struct merger *merger)
 {
     size_t least_size = report_unreadable(merger);
     if (!merger->united.processes.count)
         return report_error("there is no readable profile to merge");
-    if (merger->united.processes.count < merger->request->least_readable)
-        return report_error("%s holds %zu ranks, but only %zu can be read now; to merge these, "
-                            "remove that file or name another with -o",
-                            merger->request->output, merger->request->least_readable,
-                            merger->united.processes.count);
     struct job_numbers jobs;
-    bool numbered = jobs_number(&jobs, &merger->united, least_size);
+    bool numbered =
+        jobs_number(&jobs, &merger->united, least_size) && loses_no_process(merger->request, &jobs);
     if (numbered) {
         store_description(merger);
         store_problems(merger, &jobs);

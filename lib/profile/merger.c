@@ -147,6 +147,8 @@ sqlite3 *merge_run(const struct merge_request *request)
     if (merger.shows_progress)
         fputs("\033[K", stderr);
     sqlite3 *database = merged && merger_finish(&merger) ? store_commit(&merger.store) : NULL;
+    if (request->write_failed)
+        *request->write_failed = merger.store.failed;
     store_close(&merger.store);
     for (size_t i = 0; i < merger.unreadable.count; i++)
         free(merger.unreadable.items[i].problem);

@@ -17,7 +17,8 @@ struct merge_request {
     const char *output; /* NULL for a private file */
     const struct profile_options *options;
     struct profile *earlier; /* a merge of the same launch, or NULL */
-    size_t least_readable;   /* with fewer processes, replacing the output would lose some */
+    bool replaces_earlier;   /* so none of its processes may be lost */
+    bool *write_failed;      /* set if the output could not be written; may be NULL */
     const char *launch;      /* NULL for the one that the processes name */
 };
 

@@ -83,11 +83,14 @@ void pack_matrix(struct packer *packer, const uint64_t *cells, size_t rows, size
 
 void packer_flush(struct packer *packer, struct bytes *output)
 {
-    if (!packer->compressor)
+    if (!packer->compressor) {
         packer->compressor = must_have(ZSTD_createCCtx());
+        ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+        ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_checksumFlag, 1);
+    }
     size_t bound = ZSTD_compressBound(packer->plain.count);
-    size_t length = ZSTD_compressCCtx(packer->compressor, bytes_reserve(output, bound), bound,
-                                      packer->plain.items, packer->plain.count, COMPRESSION_LEVEL);
+    size_t length = ZSTD_compress2(packer->compressor, bytes_reserve(output, bound), bound,
+                                   packer->plain.items, packer->plain.count);
     if (ZSTD_isError(length))
         must_have(NULL); /* with room for the worst case, only memory can run out */
     output->count += length;

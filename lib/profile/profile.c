@@ -129,7 +129,9 @@ static struct profile *describe(sqlite3 *database, const char *name, bool quiet)
     sqlite3_db_config(database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_drop_modules(database, (const char *[]){"json_each", "json_tree", NULL});
     sqlite3_limit(database, SQLITE_LIMIT_ATTACHED, 0);
-    sqlite3_exec(database, "PRAGMA query_only = ON; PRAGMA trusted_schema = OFF", NULL, NULL, NULL);
+    /* One long transaction spares each lookup several system calls. */
+    sqlite3_exec(database, "PRAGMA query_only = ON; PRAGMA trusted_schema = OFF; BEGIN", NULL, NULL,
+                 NULL);
     load_description(profile);
     return profile;
 }

@@ -51,8 +51,8 @@ def merge_many(directory, ranks):
 
 def merge_few(directory, paths, *binary):
     run(GENERATOR, directory, 4, paths, *binary)
-    show(f"merge, 4 ranks, {paths:,} paths", min(first_merge(directory) for _ in range(2)),
-         f"in {Path(*binary).name} of {Path(*binary).stat().st_size / 1e6:.0f} MB" if binary else "")
+    remark = f"in a binary of {os.path.getsize(*binary) / 1e6:.0f} MB" if binary else ""
+    show(f"merge, 4 ranks, {paths:,} paths", min(first_merge(directory) for _ in range(2)), remark)
     shutil.rmtree(directory)
 
 

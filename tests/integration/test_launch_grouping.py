@@ -30,7 +30,7 @@ def test_the_latest_launch_is_the_default_and_the_others_are_mentioned():
     write_launch(2, launch="new", calls=10, at=2000)
     assert "holds 2 launches" in rankprof("merge", "result").stderr
     assert query("result", TOTAL_CALLS) == query("result/profile.db", TOTAL_CALLS) == [(20,)]
-    assert query("result", TOTAL_CALLS, "--launch", "old") == [(2,)]
+    assert query("result", TOTAL_CALLS, "--launch", " OLD\r") == [(2,)]
     assert query("result/profile-old.db", TOTAL_CALLS) == [(2,)]
     for path in "result", "result/profile.db":
         assert "no launch other" in rankprof("report", path, "--launch", "other", status=1).stderr
@@ -85,6 +85,6 @@ def test_batch_jobs_tell_apart_launches_of_the_same_moment():
 
 def test_stray_files_are_passed_over():
     write_launch(2)
-    for name in "notes.txt", "rank-x.a.1.rprof", "rank-.rprof", "ranks-3", "profile-.db", "._rank-0.a.1.rprof":
+    for name in "notes rank-x.a.1.rprof rank-.rprof ranks-3 profile-.db ._rank-0.a.1.rprof".split():
         open(f"result/{name}", "w").close()
     assert listed("id", "ranks", "state") == [("a", 2, "finished")]

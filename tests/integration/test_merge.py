@@ -15,6 +15,7 @@ from rank_files import RUNNING, SECOND, Rank, container, query, section, varint,
 from support import BUILD, PREFIX, RANKPROF, mpirun, rankprof, run, scratch_directory, view
 
 GENERATOR = BUILD / "tests" / "bench" / "generate_ranks"
+WITH_LITTLE_ROOM = "sh", "-c", 'trap "" XFSZ; ulimit -f 16; exec "$@"', "sh"
 TOTAL_CALLS = "SELECT sum(calls) FROM calls"
 
 
@@ -30,30 +31,34 @@ def dump(path):
     return list(sqlite3.connect(path).iterdump())
 
 
+def flatten(totals):
+    return sorted((*key, total) for key, total in totals.items())
+
+
 def test_random_ranks_keep_their_values_and_unite_by_path():
     generator = random.Random(7)
     paths = [("main", *generator.choices("abc", k=depth)) for depth in range(1, 9)]
     expected = collections.Counter()
     peers = collections.Counter()
     for number in range(300):
-        microseconds = number % 2
-        rank = Rank(number, 300, ticks_per_second=10**6 if microseconds else 4 * SECOND)
+        ticks_per_second = generator.choice([10**6, SECOND, 3 * SECOND, 2_445_000_000])
+        rank = Rank(number, 300, ticks_per_second=ticks_per_second)
         for path in generator.choices(paths, k=6):
             nanoseconds = generator.randrange(1 << generator.randrange(1, 40)) * 1000
-            call = rank.call(path=path, time=nanoseconds // 1000 if microseconds else nanoseconds * 4)
+            call = rank.call(path=path, time=nanoseconds * ticks_per_second // SECOND)
             expected[" > ".join(path), number] += nanoseconds
             for peer in generator.sample(range(300), 3):
                 rank.add("peers", call=call, direction=0, world=0, rank=peer, bytes=2**40 + peer)
                 peers[number, peer] += 2**40 + peer
         rank.write()
     by_rank = "SELECT path, rank, time FROM calls_by_rank JOIN paths ON paths.id = frame"
-    assert sorted(query("result", by_rank)) == sorted((*key, time) for key, time in expected.items())
+    assert sorted(query("result", by_rank)) == flatten(expected)
     assert query("result", "SELECT count(*), sum(time), sum(calls) FROM calls") == [
         (len(paths), sum(expected.values()), None)]
-    assert query("result", "SELECT rank, peer_rank, sum(bytes) FROM peers_by_rank GROUP BY 1, 2") == (
-        sorted((*key, total) for key, total in peers.items()))
-    assert query("result", "SELECT count(*) FROM calls_by_rank WHERE rank = 7 OR rank = '299' OR id = 99") == [
-        (sum(rank in (7, 299) for _, rank in expected),)]
+    matrix = "SELECT rank, peer_rank, sum(bytes) FROM peers_by_rank GROUP BY 1, 2"
+    assert query("result", matrix) == flatten(peers)
+    some = "SELECT count(*) FROM calls_by_rank WHERE rank = 7 OR rank = '299' OR id = 99"
+    assert query("result", some) == [(sum(rank in (7, 299) for _, rank in expected),)]
 
 
 def test_threads_and_mpi_processes_give_the_same_file(generated):
@@ -70,7 +75,8 @@ def test_the_mpi_merge_tells_of_bad_input():
 
 
 def start_merge(directory):
-    return subprocess.Popen([RANKPROF, "merge", directory, "-o", "out.db", "-j", "1"], stderr=subprocess.DEVNULL)
+    command = RANKPROF, "merge", directory, "-o", "out.db", "-j", "1"
+    return subprocess.Popen(command, stderr=subprocess.DEVNULL)
 
 
 def test_merges_at_once_leave_one_whole_file(generated):
@@ -85,7 +91,7 @@ def test_an_interrupted_merge_leaves_the_earlier_file(generated, ending):
     rankprof("merge", generated, "-o", "out.db")
     earlier = dump("out.db")
     merge = start_merge(generated)
-    while merge.poll() is None and not any(name != "out.db" and os.path.getsize(name) for name in os.listdir()):
+    while merge.poll() is None and os.listdir() == ["out.db"]:
         time.sleep(0.001)
     merge.send_signal(ending)
     merge.wait()
@@ -96,9 +102,22 @@ def test_an_interrupted_merge_leaves_the_earlier_file(generated, ending):
 def test_a_merge_that_cannot_write_says_so_and_leaves_the_earlier_file(generated):
     rankprof("merge", generated, "-o", "out.db")
     earlier = dump("out.db")
-    result = run("sh", "-c", 'trap "" XFSZ; ulimit -f 64; exec "$@"', "sh", RANKPROF, "merge", generated, "-o", "out.db", status=1)
+    result = run(*WITH_LITTLE_ROOM, RANKPROF, "merge", generated, "-o", "out.db", status=1)
     assert "cannot write out.db" in result.stderr
     assert os.listdir() == ["out.db"] and dump("out.db") == earlier
+
+
+def test_a_full_directory_can_still_be_read():
+    write_launch(2)
+    result = run(*WITH_LITTLE_ROOM, RANKPROF, "query", "result", TOTAL_CALLS, "--format", "csv")
+    assert "cannot write result/profile.db" in result.stderr and result.stdout.split()[1] == "2"
+
+
+def test_progress_shows_only_on_a_terminal(generated):
+    assert "of 1100" not in rankprof("merge", generated, "-o", "out.db").stderr
+    reader, terminal = os.openpty()
+    subprocess.run([RANKPROF, "merge", generated, "-o", "out.db"], stderr=terminal, check=True)
+    assert b"merged 256 of 1100 ranks\r" in os.read(reader, 4096)
 
 
 def test_spawned_jobs_are_numbered_by_time_and_peers_name_them():
@@ -110,8 +129,9 @@ def test_spawned_jobs_are_numbered_by_time_and_peers_name_them():
     write_launch(2, world=500, at=1002, calls=5)
     write_launch(3, world=20, at=1004, calls=7, ranks=[0, 2])
     assert query("result", "SELECT * FROM jobs") == [(0, 1, 0), (1, 2, 0), (2, 3, 1)]
-    assert query("result", "SELECT job, calls FROM calls ORDER BY job") == [(0, 1), (1, 10), (2, 14)]
-    assert query("result", "SELECT peer_job, bytes FROM peers ORDER BY bytes") == [(1, 10), (2, 20), (None, 30)]
+    assert query("result", "SELECT job, calls FROM calls ORDER BY 1") == [(0, 1), (1, 10), (2, 14)]
+    assert query("result", "SELECT peer_job, bytes FROM peers ORDER BY bytes") == [
+        (1, 10), (2, 20), (None, 30)]
 
 
 def test_ranks_that_were_not_profiled_are_counted():
@@ -144,7 +164,7 @@ def test_removing_rank_files_never_shrinks_the_merged_file():
     files = write_launch(3)
     rankprof("merge", "result")
     files[0].unlink()
-    assert "holds 3 ranks, but only 2" in rankprof("merge", "result", status=1).stderr
+    assert "holds rank 0, whose file is now gone" in rankprof("merge", "result", status=1).stderr
     assert query("result", TOTAL_CALLS) == [(3,)]
     for file in files[1:]:
         file.unlink()
@@ -155,9 +175,10 @@ def test_a_read_only_directory_is_merged_without_a_trace():
     directory = scratch_directory()
     write_launch(2, directory=directory)
     directory.chmod(0o555)
-    without_privilege = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
-    output = run(*without_privilege, RANKPROF, "query", directory, TOTAL_CALLS, "--format", "csv").stdout
-    assert output.split()[1] == "2" and len(os.listdir(directory)) == 2
+    unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
+    result = run(*unprivileged, RANKPROF, "query", directory, TOTAL_CALLS, "--format", "csv")
+    assert not result.stderr
+    assert result.stdout.split()[1] == "2" and len(os.listdir(directory)) == 2
     directory.chmod(0o755)
 
 
@@ -198,7 +219,8 @@ DAMAGE = {
     "past the size limit": lambda whole: container(whole[80:], length=2**40),
     "malformed": lambda whole: with_rows("calls", [{"frame": 9}]),
     "is malformed": lambda whole: container(whole[80:] + section(40, 1, 2**50, b"\1")),
-    "nested past the limit": lambda whole: with_rows("frames", [{"parent": n, "kind": 0} for n in range(5000)]),
+    "nested past the limit": lambda whole: with_rows(
+        "frames", [{"parent": parent, "kind": 0} for parent in range(5000)]),
     "number of ranks is past the limit": lambda whole: with_rows("calls", [], size=2**40),
 }
 
@@ -237,9 +259,9 @@ def test_paths_that_hold_no_profile_are_refused_by_name():
     shutil.copy("whole.db", "newer.db")
     sqlite3.connect("newer.db").execute("PRAGMA user_version = 2")
     for path, cause in {
-        "nowhere": "No such file", "empty": "no profile in empty", "text.db": "not a rankprof profile",
-        "other.db": "not a rankprof profile", "cut.db": "truncated", "newer.db": "newer version",
-        rank_file: "give the directory",
+        "nowhere": "No such file", "empty": "no profile in empty", "cut.db": "truncated",
+        "text.db": "not a rankprof profile", "other.db": "not a rankprof profile",
+        "newer.db": "newer version", rank_file: "give the directory",
     }.items():
         for command in "report", "list":
             errors = rankprof(command, path, status=1).stderr
@@ -272,18 +294,20 @@ def test_a_damaged_merged_file_gives_an_error_and_no_numbers(damage):
 def test_a_query_can_only_read(sql):
     write_launch(1)
     assert rankprof("query", "result", sql, status=1).stderr.startswith("rankprof: ")
-    assert os.listdir() == ["result"] and query("result", "SELECT function FROM calls") == [("MPI_Send",)]
+    assert os.listdir() == ["result"]
+    assert query("result", "SELECT function FROM calls") == [("MPI_Send",)]
 
 
 def test_every_listed_table_can_be_queried():
     write_launch(1)
-    tables = [line.split(",")[0] for line in rankprof("query", "result", "--format", "csv").stdout.splitlines()[1:]]
+    listing = rankprof("query", "result", "--format", "csv").stdout
+    tables = [line.split(",")[0] for line in listing.splitlines()[1:]]
     assert {"calls", "calls_by_rank", "nodes", "processes"} <= set(tables)
-    query("result", " UNION ".join(f"SELECT count(*) FROM (SELECT * FROM {table})" for table in tables))
+    query("result", " UNION ".join(f"SELECT count(*) FROM {table}" for table in tables))
 
 
 def test_pandas_loads_totals_and_values_per_rank():
-    pandas = pytest.importorskip("pandas", reason="pandas is not installed (Debian: python3-pandas)")
+    pandas = pytest.importorskip("pandas", reason="no pandas (Debian: python3-pandas)")
     write_launch(3, calls=4)
     output = rankprof("query", "result", "SELECT * FROM calls_by_rank", "--format", "csv").stdout
     assert list(pandas.read_csv(io.StringIO(output)).groupby("rank").calls.sum()) == [4, 4, 4]

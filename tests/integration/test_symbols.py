@@ -30,15 +30,18 @@ def compile_here(*flags, name="app"):
 
 def assert_only_offsets(result):
     ((path, file, line, calls),) = sites(result)
-    assert re.fullmatch(r"(.* > )?app\+0x\w+ > app\+0x\w+", path) and (file, line, calls) == (None, None, 2)
+    assert re.fullmatch(r"(.* > )?app\+0x\w+ > app\+0x\w+", path)
+    assert (file, line, calls) == (None, None, 2)
 
 
-@pytest.mark.parametrize("flags", ["-pie -fPIE", "-no-pie -gdwarf-4 -gz", "-gsplit-dwarf", "-flto -Wl,--build-id=none"])
+@pytest.mark.parametrize("flags", [
+    "-pie -fPIE", "-no-pie -gdwarf-4 -gz", "-gsplit-dwarf", "-flto -Wl,--build-id=none"])
 def test_one_site_on_all_ranks_with_its_inlined_frames(flags):
     result = profile(2, compile_here(*flags.split()))
     assert sites(result) == RESOLVED
-    assert query(result, "SELECT outer.line, inner.inlined, inner.file FROM nodes AS inner JOIN nodes AS outer "
-                         "ON outer.id = inner.parent WHERE inner.function = 'inlined_step'") == [
+    assert query(result, "SELECT outer.line, inner.inlined, inner.file FROM nodes AS inner "
+                         "JOIN nodes AS outer ON outer.id = inner.parent "
+                         "WHERE inner.function = 'inlined_step'") == [
         (line_of("symbols.c", "where it is inlined"), 1, str(Path("symbols.c").resolve()))]
     assert query(result, "SELECT count(*) FROM nodes JOIN modules ON modules.id = module "
                          "WHERE path LIKE '%librankprof%'") == [(0,)]
@@ -52,8 +55,9 @@ def test_clang_without_address_tables(monkeypatch):
 
 def test_unloaded_cpp_code_has_its_full_names():
     library = build("symbols_library.cpp", "-shared", "-fPIC")
-    ((path, file, line, calls),) = sites(profile(2, build("symbols.c", "-ldl"), library), "MPI_Bcast")
-    assert (file, line, calls) == ("symbols_library.cpp", line_of("symbols_library.cpp", "in the template"), 2)
+    result = profile(2, build("symbols.c", "-ldl"), library)
+    ((path, file, line, calls),) = sites(result, "MPI_Bcast")
+    assert (file, line, calls) == ("symbols_library.cpp", line_of(file, "in the template"), 2)
     main, step, closure, local, share = path.split(" > ")
     assert (main, step, share) == ("main", "library_step", "mesh::Grid<double>::share")
     assert local == "mesh::(anonymous namespace)::local_step"
@@ -135,7 +139,8 @@ def test_source_has_the_same_text_whatever_its_line_ends():
     text = (PROGRAMS / "symbols.c").read_text()
     Path("symbols.c").write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
     result = profile(1, compile_here())
-    assert [line for line, in query(result, "SELECT text FROM source_lines WHERE file LIKE '%/symbols.c'")] == text.splitlines()
+    stored = query(result, "SELECT text FROM source_lines WHERE file LIKE '%/symbols.c'")
+    assert [line for line, in stored] == text.splitlines()
 
 
 def test_source_that_was_edited_after_the_build_is_left_out():

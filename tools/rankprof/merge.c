@@ -1,25 +1,52 @@
 /* rankprof merge: all ranks of a launch into one file. */
 #include "profile/merge.h"
 
+#include <string.h>
+#include <sys/stat.h>
+
 #include "rankprof/command.h"
 
 enum {
     THREAD_LIMIT = 1024
 };
 
+/* Joins what each --search-path gives; to be freed. */
+static char *search_path(const struct invocation *invocation)
+{
+    char *joined = copy_text("");
+    for (size_t i = 0; i < invocation->option_count; i++) {
+        if (strcmp(invocation->options[i].option->name, "search-path") != 0)
+            continue;
+        char *longer = format_text("%s:%s", joined, invocation->options[i].value);
+        free(joined);
+        joined = longer;
+    }
+    char *directories = copy_text(joined);
+    char *rest = NULL;
+    for (char *name = strtok_r(directories, ":", &rest); name; name = strtok_r(NULL, ":", &rest)) {
+        struct stat status;
+        if (stat(name, &status) != 0 || !S_ISDIR(status.st_mode))
+            report_note("--search-path: %s is not a directory", name);
+    }
+    free(directories);
+    return joined;
+}
+
 static int merge(const struct invocation *invocation)
 {
     int64_t threads = 0;
     if (!option_integer(invocation, "threads", 1, THREAD_LIMIT, &threads))
         return STATUS_USAGE;
+    char *directories = search_path(invocation);
     struct profile_options options = {
         .launch = option_text(invocation, "launch"),
-        .search_path = option_text(invocation, "search-path"),
+        .search_path = directories,
         .threads = (unsigned)threads,
         .without_source = option_text(invocation, "no-source") != NULL,
     };
     char *path =
         merge_directory(invocation->arguments[0], option_text(invocation, "output"), &options);
+    free(directories);
     if (!path)
         return STATUS_FAILED;
     report_note("merged into %s", path);
