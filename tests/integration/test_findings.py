@@ -12,21 +12,23 @@ from urgent import CORES, launch, profile
 
 Run = namedtuple("Run", "result seconds planted")
 
-# `waiting` is the sum of all ranks' waiting, as a multiple of the planted delays.
-Problem = namedtuple("Problem", "ranks kind culprits waiting wait_kind", defaults=[None, None])
+# `waiting` is the sum of all ranks' waiting, as a multiple of the planted delays. `step` is the
+# milliseconds that the sleeps of one step add up to, with the problem and without.
+Problem = namedtuple("Problem", "ranks kind culprits waiting wait_kind step", defaults=[None] * 3)
+STEPS = 8
 WAITS = {
-    "barrier": Problem(4, "load_imbalance", [2], 3, "wait_at_barrier"),
-    "rotating": Problem(4, "load_imbalance", [0, 1, 2, 3], 3, "wait_at_collective"),
-    "broadcast": Problem(4, "serial_section", [1], 3, "late_broadcast"),
-    "reduce": Problem(2, "load_imbalance", [1], 1, "early_reduce"),
-    "no_messages": Problem(4, "load_imbalance", [3], 3, "wait_at_finalize"),
-    "sender": Problem(2, "late_sender", [0], 2, "late_sender"),
-    "waitall": Problem(4, "late_sender", [1], 4, "late_sender"),
-    "receiver": Problem(2, "late_receiver", [1], 2, "late_receiver"),
-    "chain": Problem(4, "late_sender", [3], 4, "late_sender"),
-    "halo": Problem(6, "load_imbalance", [4], 5, "late_sender"),
-    "bottleneck": Problem(4, "rank_bottleneck", [0], 3, "late_sender"),
-    "node": Problem(4, "slow_node", [2, 3], 1, "wait_at_collective"),
+    "barrier": Problem(4, "load_imbalance", [2], 3, "wait_at_barrier", (56, 20)),
+    "rotating": Problem(4, "load_imbalance", [0, 1, 2, 3], 3, "wait_at_collective", (72, 36)),
+    "broadcast": Problem(4, "serial_section", [1], 3, "late_broadcast", (56, 20)),
+    "reduce": Problem(2, "load_imbalance", [1], 1, "early_reduce", (56, 32)),
+    "no_messages": Problem(4, "load_imbalance", [3], 3, "wait_at_finalize", (56, 20)),
+    "sender": Problem(2, "late_sender", [0], 2, "late_sender", (96, 48)),
+    "waitall": Problem(4, "late_sender", [1], 4, "late_sender", (96, 48)),
+    "receiver": Problem(2, "late_receiver", [1], 2, "late_receiver", (96, 48)),
+    "chain": Problem(4, "late_sender", [3], 4, "late_sender", (96, 48)),
+    "halo": Problem(6, "load_imbalance", [4], 5, "late_sender", (56, 16)),
+    "bottleneck": Problem(4, "rank_bottleneck", [0], 3, "late_sender", (48, 16)),
+    "node": Problem(4, "slow_node", [2, 3], 1, "wait_at_collective", (72, 24)),
     "start": Problem(2, "slow_startup", [1]),
 }
 COSTS = {
@@ -60,8 +62,7 @@ def prefix_of(name, mended, rank):
     return ["env", "PLANTED_SLOW_START=1"] if name == "start" and rank == 1 else []
 
 
-@functools.lru_cache(maxsize=None)
-def planted(name, mended=False, ranks=None, locks=True, profiled=True):
+def run_once(name, mended, ranks=None, locks=True, profiled=True):
     if name in COSTS and len(CORES) < 2:
         pytest.skip("two busy ranks need two cores")
     result = scratch_directory() / "result"
@@ -73,10 +74,22 @@ def planted(name, mended=False, ranks=None, locks=True, profiled=True):
     words = []
     for rank in range(ranks or PROBLEMS[name].ranks):
         words += [":", "-n", 1, *prefix_of(name, mended, rank), *profiler, *program]
-    lines = [json.loads(line) for line in launch(*words[1:]).splitlines()]
+    output = launch(*words[1:], env={"OMPI_MCA_mpi_yield_when_idle": str(int(name in WAITS))})
+    lines = [json.loads(line) for line in output.splitlines()]
     start = "entered" if name == "start" else "began"
     seconds = max(line["ended"] for line in lines) - min(line[start] for line in lines)
     return Run(result, seconds, sum(line["planted"] for line in lines))
+
+
+@functools.lru_cache(maxsize=None)
+def planted(name, mended=False, **options):
+    """A run that outlasts its own sleeps had other delays than the planted one, and is repeated."""
+    step = WAITS[name].step if name in WAITS else None
+    for _ in range(4):
+        outcome = run_once(name, mended, **options)
+        if not step or outcome.seconds < STEPS * step[mended] / 1000 + 0.02:
+            break
+    return outcome
 
 
 def cause_line(name):
