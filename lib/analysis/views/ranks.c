@@ -70,7 +70,7 @@ static const struct column columns[] = {
     [PROGRAM] = {"program", UNIT_TEXT, NULL},
 };
 
-static void set_place(struct table *table, struct cell *row, struct profile *profile, uint64_t frame)
+static void set_place(struct cell *row, struct profile *profile, uint64_t frame)
 {
     const struct node *node = profile_node(profile, frame);
     row[CALLER] = cell_lasting(profile_text(profile, node->function));
@@ -107,7 +107,7 @@ static void add_process(struct table *table, struct profile *profile, const stru
     row[PID] = cell_known(about->pid);
     row[PROGRAM] = cell_lasting(profile_text(profile, about->program));
     if (about->ending_frame)
-        set_place(table, row, profile, about->ending_frame);
+        set_place(row, profile, about->ending_frame);
 }
 
 struct pending_search {
@@ -135,7 +135,7 @@ static void set_in_call(void *context, size_t process, size_t count, const uint3
     const struct calls_row *call = ROW(profile_rows(profile, TABLE_calls), calls, oldest->call);
     row[IN_CALL] = cell_lasting(profile_text(profile, call->function));
     if (row[CALLER].kind == CELL_ABSENT)
-        set_place(search->table, row, profile, call->frame);
+        set_place(row, profile, call->frame);
 }
 
 /* Totals are exact for the whole run; within a region there are only the sampled increments. */
