@@ -174,6 +174,13 @@ def test_mpip_sites_that_differ_only_in_unprinted_callers_stay_apart(tmp_path):
         (["(mpiP site 2)", "solve"], 20), (["(mpiP site 3)", "solve"], 1)]
 
 
+def test_mpip_sites_that_address_randomisation_split_are_united(tmp_path):
+    text = MPIP_REPORT.replace("0x4011a0", "0x7f00aa01cd3").replace("0x4011f8", "0x7f55bb02cd3")
+    lines = [line for line in text.splitlines() if line.split()[:3] != ["Allreduce", "2", "1"]]
+    site = view(imported(saved(tmp_path / "heat.mpiP", "\n".join(lines))), "sites")[0]
+    assert (site["file"], site["calls"], site["time"]) == ("0x...cd3", 11, approx(1.5))
+
+
 def test_diff_html_and_query_take_imports(tau, tmp_path):
     first, second = imported(tau), imported(saved(tmp_path / "heat.mpiP", MPIP_REPORT))
     assert "MPI_Allreduce" in rankprof("diff", first, second).stdout
@@ -209,7 +216,8 @@ def test_stray_files_are_ignored_and_missing_ranks_are_marked(tau):
         saved(tau / name, "junk")
     assert figures(imported(tau), "mpi") == before
     (tau / "profile.1.0.0").rename(tau / "profile.3.0.0")
-    assert [row["state"] for row in view(imported(tau), "ranks")] == [
+    assert "no profile of 2 of the 4 ranks" in rankprof("import", tau, "-o", tau / "x.db").stderr
+    assert [row["state"] for row in view(tau / "x.db", "ranks")] == [
         "finished", "missing", "missing", "finished"]
 
 

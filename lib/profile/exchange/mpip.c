@@ -28,7 +28,7 @@ struct site_on_task {
 
 struct level {
     const char *function;
-    const char *file;
+    char *file;
     uint64_t line;
 };
 
@@ -138,6 +138,24 @@ static bool read_level(struct report *report, char *line)
                                 "expected the next call site or level: ID, Lev, File/Address, "
                                 "Line, Parent_Funct and MPI_Call");
     *ARRAY_APPEND(&report->levels) = level;
+    return true;
+}
+
+/* Address randomisation gives each rank sites of its own. An address's offset in its page is the
+ * same on all ranks, so the sites become one when only that is kept. */
+static bool unite_randomised_sites(struct report *report)
+{
+    static const char mark[] = "0x...";
+    const size_t offset_digits = 3;
+    if (report->tasks.count < 2 || report->task_sites.count != report->sites.count)
+        return false;
+    for (size_t i = 0; i < report->levels.count; i++) {
+        char *address = report->levels.items[i].file;
+        size_t length = strlen(address);
+        if (after_prefix(address, "0x") && length >= strlen(mark) + offset_digits)
+            memmove(mempcpy(address, mark, strlen(mark)), address + length - offset_digits,
+                    offset_digits + 1);
+    }
     return true;
 }
 
@@ -251,7 +269,7 @@ static bool check_tasks(const struct report *report)
             continue;
         if (report->has_task_summary)
             return report_error("%s is a concise report, which has no figures per rank; run mpiP "
-                                "without -c, or with -v",
+                                "without -c",
                                 report->input.path);
         return report_error("%s has no line for task %zu under 'MPI Time'", report->input.path,
                             rank);
@@ -361,7 +379,8 @@ static bool import(const char *path, const char *output, const struct profile_op
     struct report report = {.site_numbers.width = 1, .task_sites.width = 2};
     bool done = text_input_open(&report.input, path) && read_report(&report);
     if (done) {
-        find_twins(&report);
+        if (!unite_randomised_sites(&report))
+            find_twins(&report);
         done = merge_snapshots(produce, &report, report.tasks.count, output, options);
     }
     for (size_t i = 0; i < report.tasks.count; i++)

@@ -34,6 +34,10 @@ bool tau_threads_order(struct tau_threads *threads, const char *path)
         threads->size = thread.rank + 1;
     }
     threads->list.count = kept;
+    if (threads->rank_starts.count < threads->size)
+        report_note("%s has no profile of %ju of the %ju ranks, which will show as missing", path,
+                    (uintmax_t)(threads->size - threads->rank_starts.count),
+                    (uintmax_t)threads->size);
     return true;
 }
 
