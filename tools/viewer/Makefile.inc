@@ -1,6 +1,8 @@
 # The HTML report: the command's side in C, and the viewer, which is bundled into a C file.
 bin_rankprof_SOURCES += tools/rankprof/html.c tools/rankprof/html/report.h
 
+lib_libprofile_a_SOURCES += lib/profile/binned.c lib/profile/binned.h
+
 VIEWER_FILES = \
 	tools/viewer/src/charts/chart.ts \
 	tools/viewer/src/charts/columns.ts \
@@ -55,6 +57,8 @@ if HAVE_VIEWER
 bin_rankprof_SOURCES += \
 	tools/rankprof/html/bins.c \
 	tools/rankprof/html/bins.h \
+	tools/rankprof/html/by_rank.c \
+	tools/rankprof/html/by_rank.h \
 	tools/rankprof/html/comparison.c \
 	tools/rankprof/html/page.c \
 	tools/rankprof/html/page.h \

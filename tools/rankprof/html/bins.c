@@ -157,6 +157,10 @@ struct bins bins_new(struct profile *profile, const struct table *ranks,
         width *= 2;
     } while (bins.count > MOST_BINS && width < 2 * count);
 
+    bins.present = allocate(bins.count, sizeof *bins.present);
+    for (size_t i = 0; i < count; i++)
+        bins.present[bins.of_process[i]] += processes[i].row != NULL;
+    bins.sums = (struct binned){profile, bins.of_process, .bin_count = bins.count};
     bins.table = describe(&bins, profile, clusters, cluster_rows);
     free(cluster_rows);
     free(oddness);
@@ -168,6 +172,8 @@ void bins_free(struct bins *bins)
     table_free(bins->table);
     free(bins->of_process);
     free(bins->odd);
+free(bins->present);
+binned_free(&bins->sums);
 }
 
 static void count_buckets(const double *values, size_t count, double *buckets)
@@ -178,7 +184,7 @@ static void count_buckets(const double *values, size_t count, double *buckets)
             buckets[histogram_bin(&histogram, values[i])]++;
 }
 
-struct span bins_fold(const struct bins *bins, struct page *page, const double *values, bool spread)
+struct span bins_fold(const struct bins *bins, struct page *page, const double *values)
 {
     if (!bins_are_shared(bins))
         return page_add_numbers(page, values, bins->count);
@@ -202,9 +208,8 @@ struct span bins_fold(const struct bins *bins, struct page *page, const double *
             means[bin] /= known[bin];
         else
             means[bin] = least[bin] = most[bin] = NAN;
-    if (spread)
-        count_buckets(values, bins->process_count, most + bins->count);
-    struct span span = page_add_numbers(page, means, spread ? length : bins->count);
+    count_buckets(values, bins->process_count, most + bins->count);
+    struct span span = page_add_numbers(page, means, length);
     free(known);
     free(means);
     return span;

@@ -6,7 +6,7 @@
 #define RANKPROF_HTML_BINS_H
 
 #include "analysis/table.h"
-#include "profile/profile.h"
+#include "profile/binned.h"
 #include "rankprof/html/page.h"
 
 enum {
@@ -18,7 +18,9 @@ struct bins {
     size_t process_count;
     uint32_t *of_process;
     bool *odd;           /* by process: it stands out, and is alone in its bin */
-    struct table *table; /* a row for each bin */
+    uint32_t *present; /* by bin: how many of its processes left a profile */
+ struct table *table; /* a row for each bin */
+ struct binned sums;
 };
 
 /* From the whole tables of the views of these names. `ranks` is in order of process. */
@@ -39,9 +41,8 @@ static inline bool unit_is_quantity(enum unit unit)
 /* A value for each row, to be freed. */
 double *column_values(const struct table *table, size_t column);
 
-/* Adds the mean of each bin to the page, from a value for each process. With `spread`, shared bins
- * also get their minima, their maxima, and a histogram over all processes. */
-struct span bins_fold(const struct bins *bins, struct page *page, const double *values,
-                      bool spread);
+/* Adds the mean of each bin to the page, from a value for each process. Shared bins also get their
+ * minima, their maxima, and a histogram over all processes. */
+struct span bins_fold(const struct bins *bins, struct page *page, const double *values);
 
 #endif

@@ -1,17 +1,14 @@
 /* Computes every view of a run for a page, with the values by rank behind those that get charts. */
 #include <string.h>
 
-#include "analysis/breakdown.h"
+#include "rankprof/html/by_rank.h"
 #include "analysis/values.h"
 #include "rankprof/html/parts.h"
 #include "rankprof/html/tables.h"
 
 enum {
     USUAL_ROWS = 1000,
-    /* How many values by bin a page may hold. Those of shared bins hardly compress. */
-    MOST_VALUES = 8 << 20,
-    MOST_SHARED_VALUES = 1 << 20,
-    VALUES_AT_ONCE = 2 << 20,
+ TREE_ROWS = 4000,
 };
 
 #define ALL_ROWS SIZE_MAX
@@ -21,23 +18,20 @@ struct plan {
     const char *view;
     size_t rows;          /* 0 leaves the view out: the page shows the same in another way */
     const char *function; /* for the request */
-    /* The column whose values by rank are taken. Rows with more of it are served first. */
-    const char *by_rank;
-    unsigned percent;  /* of the values that a page may hold */
-    bool every_column; /* also the other sums of the same rows, and all with their spread */
-    bool is_drawn;     /* it is not listed as a table, so it needs no min, mean, max or path */
+    bool is_drawn; /* it is not listed as a table, so it needs no min, mean, max or path */
+    struct rank_detail detail;
 };
 
 static const struct plan plans[] = {
-    {"mpi", USUAL_ROWS, .by_rank = "time", .percent = 15, .every_column = true},
-    {"hotspots", USUAL_ROWS, .by_rank = "self_time", .percent = 25, .every_column = true},
-    {"tree", 4000, .by_rank = "total_time", .percent = 20, .is_drawn = true},
-    {"bottom-up", 4000, .by_rank = "total_time", .percent = 10, .is_drawn = true},
-    {"callers", 4000, .by_rank = "total_time", .percent = 10, .is_drawn = true},
-    {"source", ALL_ROWS, "*", .by_rank = "total_time", .percent = 10, .is_drawn = true},
-    {"sites", USUAL_ROWS, .by_rank = "time", .percent = 6},
-    {"regions", USUAL_ROWS, .by_rank = "time", .percent = 2},
-    {"locks", USUAL_ROWS, .by_rank = "wait_time", .percent = 2},
+    {"mpi", USUAL_ROWS, .detail = {"time", 10, .as_metrics = true}},
+    {"hotspots", USUAL_ROWS, .detail = {"self_time", 25, .as_metrics = true}},
+    {"tree", TREE_ROWS, .is_drawn = true, .detail = {"total_time", 20}},
+    {"bottom-up", TREE_ROWS, .is_drawn = true, .detail = {"total_time", 15}},
+    {"callers", TREE_ROWS, .is_drawn = true, .detail = {"total_time", 10}},
+    {"source", ALL_ROWS, "*", .is_drawn = true, .detail = {"total_time", 10}},
+    {"sites", USUAL_ROWS, .detail = {"time", 6}},
+    {"regions", USUAL_ROWS, .detail = {"time", 2}},
+    {"locks", USUAL_ROWS, .detail = {"wait_time", 2}},
     {"lines", .rows = 0},
     {"values", .rows = 0},
     {"thread-values", .rows = 0},
@@ -59,87 +53,6 @@ static struct plan plan_of(const struct view *view)
         if (strcmp(plans[i].view, view->name) == 0)
             return plans[i];
     return (struct plan){view->name, .rows = USUAL_ROWS};
-}
-
-struct ranking {
-    const struct table *table;
-    size_t column;
-};
-
-static int compare_heavier(const void *first, const void *second, void *context)
-{
-    const struct ranking *ranking = context;
-    size_t rows[] = {*(const size_t *)first, *(const size_t *)second};
-    double a = cell_as_number(table_row(ranking->table, rows[0])[ranking->column]);
-    double b = cell_as_number(table_row(ranking->table, rows[1])[ranking->column]);
-    if (a != b)
-        return a > b ? -1 : 1;
-    return rows[0] < rows[1] ? -1 : 1;
-}
-
-/* Lists the rows that have a value in the column, the largest first, and returns their number. */
-static size_t list_heaviest(const struct table *table, size_t column, size_t *rows)
-{
-    size_t count = 0;
-    for (size_t row = 0; row < table->row_count; row++)
-        if (table_row(table, row)[column].kind != CELL_ABSENT)
-            rows[count++] = row;
-    qsort_r(rows, count, sizeof *rows, compare_heavier, &(struct ranking){table, column});
-    return count;
-}
-
-static void fold_column(const struct writer *writer, const struct table *table, size_t column,
-                        const size_t *rows, size_t count, bool spread, struct span *spans)
-{
-    size_t processes = writer->bins.process_count;
-    size_t *batch = allocate(count, sizeof *batch);
-    size_t waiting = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (table_row(table, rows[i])[column].kind != CELL_ABSENT)
-            batch[waiting++] = rows[i];
-        if (waiting == 0 || (waiting * processes < VALUES_AT_ONCE && i + 1 < count))
-            continue;
-        double *values = breakdown_values(table, column, batch, waiting);
-        for (size_t n = 0; n < waiting; n++)
-            spans[batch[n] * table->column_count + column] =
-                bins_fold(&writer->bins, writer->page, values + n * processes, spread);
-        free(values);
-        waiting = 0;
-    }
-    free(batch);
-}
-
-static bool is_folded(const struct table *table, const struct plan *plan, size_t column)
-{
-    const char *name = table->columns[column].name;
-    bool is_wanted = plan->every_column ? !strstr(name, "samples") : strcmp(name, plan->by_rank) == 0;
-    return is_wanted && breakdown_covers(table, column);
-}
-
-/* Returns a span for each cell, to be freed, or NULL if the table has no values by rank. */
-static struct span *fold_table(const struct writer *writer, const struct table *table,
-                               const struct plan *plan)
-{
-    int leading = plan->by_rank ? table_find_column(table, plan->by_rank) : -1;
-    if (leading < 0 || !breakdown_covers(table, (size_t)leading))
-        return NULL;
-    bool shared = bins_are_shared(&writer->bins);
-    size_t row_values = 0;
-    for (size_t column = 0; column < table->column_count; column++)
-        if (is_folded(table, plan, column))
-            row_values += writer->bins.count * (shared && plan->every_column ? 3 : 1);
-    size_t room = (size_t)(shared ? MOST_SHARED_VALUES : MOST_VALUES) / 100 * plan->percent /
-                  writer->page->run_count / (row_values + 1);
-
-    size_t *rows = allocate(table->row_count, sizeof *rows);
-    size_t count = list_heaviest(table, (size_t)leading, rows);
-    struct span *spans = allocate(table->row_count * table->column_count, sizeof *spans);
-    for (size_t column = 0; column < table->column_count; column++)
-        if (is_folded(table, plan, column))
-            fold_column(writer, table, column, rows, count < room ? count : room,
-                        plan->every_column, spans);
-    free(rows);
-    return spans;
 }
 
 static struct table *compute(const struct writer *writer, const struct view *view,
@@ -164,7 +77,7 @@ static void settle_source(const struct writer *writer, struct table *source)
         writer->page->holds_source |= table_cell(source, row, "text").kind != CELL_ABSENT;
 }
 
-static bool put_view(const struct writer *writer, const struct view *view)
+static bool put_view(struct writer *writer, const struct view *view)
 {
     struct plan plan = plan_of(view);
     if (plan.rows == 0)
@@ -174,7 +87,7 @@ static bool put_view(const struct writer *writer, const struct view *view)
         return false;
     if (strcmp(view->name, "source") == 0)
         settle_source(writer, table);
-    struct span *by_rank = fold_table(writer, table, &plan);
+    struct span *by_rank = add_by_rank(writer->page, &writer->bins, table, &plan.detail);
     page_put_key(writer->page, view->name, false);
     put_table(writer->page, view->name, view->description, table, by_rank);
     free(by_rank);
@@ -191,7 +104,7 @@ static void put_rank_metrics(const struct writer *writer)
             continue;
         double *values = column_values(ranks, column);
         if (histogram_of(values, ranks->row_count, 1).count > 0)
-            spans[column] = bins_fold(&writer->bins, writer->page, values, true);
+            spans[column] = bins_fold(&writer->bins, writer->page, values);
         free(values);
     }
     page_put_key(writer->page, "by_rank", false);

@@ -18,7 +18,7 @@ export const COLOURS = {
   wait: "var(--wait)",
   neutral: "var(--neutral)",
   mpiShades: ["var(--mpi-1)", "var(--mpi-2)", "var(--mpi-3)", "var(--mpi-4)", "var(--mpi-5)"],
-  workShades: ["var(--work-1)", "var(--work-2)", "var(--work-3)", "var(--work-4)"],
+  sky: "var(--sky)",
   categories: ["var(--work)", "var(--mpi)", "var(--green)", "var(--wait)", "var(--sky)"],
 };
 

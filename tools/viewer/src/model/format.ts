@@ -44,7 +44,7 @@ function stepFor(value: number, unit: Unit): Step {
 export function formatValue(value: number, unit: Unit): string {
   if (!Number.isFinite(value)) return ABSENT;
   if (!isQuantity(unit)) return String(value);
-  if (unit === "count" && Number.isInteger(value) && value < 1e10) return whole.format(value);
+  if (unit === "count" && Number.isInteger(value) && value < 1e7) return whole.format(value);
   const [size, suffix] = stepFor(value, unit);
   const scaled = value / size;
   if (unit === "fraction" && scaled > 0 && scaled < 0.05) return "< 0.1 %";
@@ -72,6 +72,8 @@ export function counted(count: number, noun: string): string {
 
 /** "load_balance" as "Load balance". */
 export function inWords(term: string): string {
+  // The name of a counter stays as it is typed.
+  if (/::|PAPI_/.test(term)) return term.replace(/^total_(.*)/, "$1 with callees");
   const words = term
     .replace(/[_-]/g, " ")
     .replace(/\b(mpi|cpu|ipc)\b/g, (name) => name.toUpperCase());

@@ -4,7 +4,7 @@ import { linkHorizontal } from "d3-shape";
 import * as chart from "../charts/chart";
 import { formatValue } from "../model/format";
 import { scope, valueOnChosenRank } from "../model/ranks";
-import { textIn, view, type Row } from "../model/report";
+import { numberIn, textIn, view, type Row } from "../model/report";
 import { choose, chosen } from "../model/state";
 import { card } from "../ui/card";
 import { svg } from "../ui/dom";
@@ -54,7 +54,9 @@ function graph(width: number, centre: Neighbour, callers: Neighbour[], callees: 
     if (!all) return "";
     const more =
       all.length > MOST_NEIGHBOURS ? ` (the ${MOST_NEIGHBOURS} longest of ${all.length})` : "";
-    return (column ? "Calls" : "Called by") + (all.length > 0 ? more : " nothing that was seen");
+    return all.length > 0
+      ? (column ? "Calls" : "Called by") + more
+      : `No ${column ? "callees" : "callers"}`;
   });
   drawing.append(
     ...titles.map((title, column) =>
@@ -127,7 +129,12 @@ export function callGraphCards(): HTMLElement[] {
       graph(width, centre, neighbours(calls, "caller"), neighbours(made, "function")),
     ]),
     tableCard(
-      { ...table, rows: [...new Set([...calls, ...made])], rows_left_out: 0, notes: [] },
+      {
+        ...table,
+        rows: sort(new Set([...calls, ...made]), (row) => -numberIn(row, "total_time")),
+        rows_left_out: 0,
+        notes: [],
+      },
       lines,
     ),
   ];

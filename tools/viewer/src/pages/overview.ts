@@ -23,6 +23,18 @@ const VERDICTS: Record<string, string | undefined> = {
   poor: "This run loses much of its time",
 };
 
+const STATUS_COLUMNS = [
+  "job",
+  "rank_list",
+  "state",
+  "ending",
+  "function",
+  "waits_for",
+  "caller",
+  "file",
+  "time_in_call",
+];
+
 function figure(name: string, label: string, unit: Unit): HTMLElement {
   const value = html("dd", { "data-figure": name }, formatValue(numberIn(summary(), name), unit));
   return html("div", {}, html("dt", {}, term(name, label)), value);
@@ -176,5 +188,12 @@ export function overviewPage(): Child[] {
   const bins = range(currentRun().bins.length);
   const left = stack(findingsCard(), functionsCard(all));
   const right = stack(efficiencyCard(), timeCard({ bins, slots: binSlots(bins) }, all, true));
-  return [verdict(), left, right, aboutCard()];
+  const status =
+    summary().complete === false &&
+    tableCard(view("status"), {
+      title: "Where the ranks were",
+      lead: "At their last snapshot; the odd ones first.",
+      columns: STATUS_COLUMNS,
+    });
+  return [status, verdict(), left, right, aboutCard()];
 }

@@ -3,7 +3,7 @@ import { greatest, group, max, sort, sum } from "d3-array";
 import { COLOURS } from "../charts/scales";
 import { baseName, formatValue, inWords, isQuantity, type Unit } from "../model/format";
 import { chosenBin, scope, valueOnChosenRank } from "../model/ranks";
-import { numberIn, textIn, view, type Row } from "../model/report";
+import { numberIn, textIn, view, type Column, type Row } from "../model/report";
 import { chosen, chosenNumber } from "../model/state";
 import { card } from "../ui/card";
 import { numberCell } from "../ui/cells";
@@ -21,7 +21,7 @@ interface Gutter {
 }
 
 const MOST_LINES = 200;
-const NOT_IN_GUTTER = /^(share|uncertainty|(total_)?samples|calls|(total|self|mpi)_time)$/;
+const NO_COUNTER = /^(share|uncertainty|samples|calls|self_time|mpi_time|total_.*)$/;
 
 function selfTime(row: Row): number {
   return numberIn(row, "self_time") || 0;
@@ -35,7 +35,7 @@ function byLine(name: string, file: string): Map<number, Row[]> {
   );
 }
 
-function gutters(file: string, rows: Row[]): Gutter[] {
+function gutters(file: string, rows: Row[], counter: Column | undefined): Gutter[] {
   const joined = (name: string, column: string): Gutter["value"] => {
     const lines = byLine(name, file);
     return (row) => sum(lines.get(numberIn(row, "line")) ?? [], (each) => numberIn(each, column));
@@ -50,9 +50,6 @@ function gutters(file: string, rows: Row[]): Gutter[] {
   ): Gutter => {
     return { term: name, heading, unit: "seconds", colour, value };
   };
-  const counters = view("source").columns.filter(
-    ({ name, unit }) => isQuantity(unit) && !NOT_IN_GUTTER.test(name),
-  );
   const all: Gutter[] = [
     seconds("total_time", "Total time", COLOURS.work, (row) =>
       valueOnChosenRank(row, "total_time"),
@@ -66,7 +63,7 @@ function gutters(file: string, rows: Row[]): Gutter[] {
       unit: "fraction",
       value: joined("memory-access", "fetch_share"),
     },
-    ...counters.map((column) => ({
+    ...(counter ? [counter] : []).map((column) => ({
       term: column.name,
       heading: headingOf(column),
       unit: column.unit,
@@ -88,19 +85,18 @@ function remarks(file: string): (line: number) => Child[] {
       return html(
         "p",
         {},
-        html("strong", {}, term(textIn(row, "kind"), title)),
-        " ",
+        html("strong", {}, term(textIn(row, "kind"), title), ": "),
         textIn(row, "message"),
       );
     });
   };
 }
 
-function lines(file: string, all: Row[], target: number): Child[] {
+function lines(file: string, all: Row[], target: number, counter?: Column): Child[] {
   const middle = all.findIndex((row) => numberIn(row, "line") >= target);
   const start = Math.max(Math.min(middle - MOST_LINES / 2, all.length - MOST_LINES), 0);
   const rows = all.slice(start, start + MOST_LINES);
-  const columns = gutters(file, rows);
+  const columns = gutters(file, rows, counter);
   const longest = max(all, (row) => columns[0]?.value(row)) ?? 1;
   const longestSum = max(all, (row) => numberIn(row, "total_time")) ?? 1;
   const remarksOn = remarks(file);
@@ -180,11 +176,15 @@ export function sourceCard(): HTMLElement {
     options.find(({ rows }) => rows.some((row) => row.text));
   const files = picker("file", "File", options, { fallback, also: () => ({ line: null }) });
   const { value: file, rows } = files.picked;
+  const counters = table.columns
+    .filter(({ name, unit }) => isQuantity(unit) && !NO_COUNTER.test(name))
+    .map((column) => ({ value: column.name, label: headingOf(column), column }));
+  const counter = counters[0] && picker("counter", "Counter", counters);
   const usual = hottest?.file === file ? hottest : greatest(rows, selfTime);
   const lead = rows.some((row) => "text" in row)
     ? `Times are ${scope()}, and include what a line calls.`
     : "The page has no text of this file: --no-source left it out, or rankprof merge --search-path must be told where it is.";
-  return card({ ...about, lead, controls: [files.element] }, () =>
-    lines(file, rows, chosenNumber("line") ?? numberIn(usual, "line")),
+  return card({ ...about, lead, controls: [files.element, counter?.element] }, () =>
+    lines(file, rows, chosenNumber("line") ?? numberIn(usual, "line"), counter?.picked.column),
   );
 }

@@ -69,7 +69,8 @@ function timelineCard(): HTMLElement {
 function concurrencyCard(): HTMLElement {
   const table = view("concurrency");
   const { rows } = table;
-  const lead = "Time to the left of the number of cores leaves cores idle.";
+  const cores = numberIn(rows[0], "cores");
+  const lead = `A rank has ${formatValue(cores, "number")} cores on average. Fewer busy threads leave some idle.`;
   const about = {
     id: "concurrency",
     title: "Time by number of busy threads",
@@ -78,11 +79,25 @@ function concurrencyCard(): HTMLElement {
   };
   const busy = (slot: number): string => String(numberIn(rows[slot], "busy_threads"));
   const time = (slot: number): number => numberIn(rows[slot], "time");
+  const where = (holds: (threads: number) => boolean) => (slot: number) =>
+    holds(Number(busy(slot))) ? time(slot) : 0;
   return card({ ...about, table }, (width) => [
     columnChart(width, {
       ...{ label: about.title, height: 200, unit: "seconds", title: "Time (sum)" },
       slots: { count: rows.length, title: "Busy threads in a rank", name: busy },
-      layers: [{ name: "Time", colour: COLOURS.work, value: time }],
+      layers: [
+        { name: "No thread works", colour: COLOURS.mpi, value: where((threads) => threads === 0) },
+        {
+          name: "Some cores idle",
+          colour: COLOURS.sky,
+          value: where((threads) => threads > 0 && threads < Math.floor(cores)),
+        },
+        {
+          name: "All cores busy",
+          colour: COLOURS.work,
+          value: where((threads) => threads > 0 && !(threads < Math.floor(cores))),
+        },
+      ],
       describe: (slot) =>
         facts(`Busy threads: ${busy(slot)}`, ["Time", formatValue(time(slot), "seconds")]),
     }),
@@ -93,7 +108,10 @@ export function timePage(): Child[] {
   return [
     timelineCard(),
     concurrencyCard(),
-    tableCard(view("threads")),
+    tableCard(view("threads"), { bar: "work_time" }),
+    ...["openmp", "serial", "binding"].map(
+      (name) => view(name).rows[0] && tableCard(view(name), { bar: "time" }),
+    ),
     tableCard(view("locks"), { term: "locks", bar: "wait_time", colour: () => COLOURS.wait }),
   ];
 }

@@ -22,6 +22,9 @@ export interface Card {
 // These repeat the style sheet, because a chart is drawn before its card is laid out.
 const [WIDEST_PAGE, PAGE_PADDING, CARD_PADDING, GAP, TWO_COLUMNS_FROM] = [1480, 48, 42, 16, 980];
 
+/** Notes on what else `rankprof report` can print. The page has its own ways there. */
+const ABOUT_THE_COMMAND = /--(view|format|function|top|ranks|cache-size|loop)\b/;
+
 let pageWidth = 0;
 
 /** Returns whether the width has changed. */
@@ -78,7 +81,7 @@ export function card(options: Card, draw: (width: number) => Child[]): HTMLEleme
     !lack && lead && html("p", { class: "lead" }, lead),
     !lack && controls && html("div", { class: "row controls" }, ...controls),
     body,
-    ...(table?.notes.map(note) ?? []),
+    ...(table?.notes.filter((text) => !ABOUT_THE_COMMAND.test(text)).map(note) ?? []),
   );
 }
 

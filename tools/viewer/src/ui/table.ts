@@ -72,7 +72,10 @@ export function listing(id: string, table: Table, options: Listing = {}): Child[
       })
     : table.rows;
   const limit = chosenNumber(`rows.${id}`) ?? options.rows ?? 10;
-  const shown = [...rows.slice(0, limit), ...rows.slice(limit).filter(isChosen).slice(0, 5)];
+  const shown = [
+    ...rows.slice(0, limit),
+    ...(rows.slice(0, limit).some(isChosen) ? [] : rows.slice(limit).filter(isChosen).slice(0, 3)),
+  ];
 
   const bar = columns.find(({ name }) => name === options.bar);
   const longest = bar && max(rows, (row) => Math.abs(numberIn(row, bar.name)));
@@ -102,13 +105,14 @@ export function listing(id: string, table: Table, options: Listing = {}): Child[
       column === bar && twin && html("th", { class: "number" }, inWords(scope())),
     ];
   });
+  const allChosen = shown.every(isChosen);
   const lines = shown.map((row) => {
     const cells = columns.flatMap((column) => {
       if (column !== bar) return [cell(row, column)];
       const own = cell(row, bar, numberIn(row, bar.name) / (longest ?? 1), options.colour?.(row));
       return [own, twin && numberCell(valueOnChosenRank(row, bar.name), bar.unit)];
     });
-    return html("tr", { class: isChosen(row) ? "chosen" : undefined }, ...cells);
+    return html("tr", { class: isChosen(row) && !allChosen ? "chosen" : undefined }, ...cells);
   });
   const extend = (): void => {
     choose({ [`rows.${id}`]: limit + MORE_ROWS }, true);
