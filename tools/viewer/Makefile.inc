@@ -50,7 +50,8 @@ VIEWER_FILES = \
 	tools/viewer/package-lock.json \
 	tools/viewer/package.json \
 	tools/viewer/tsconfig.json
-EXTRA_DIST += $(VIEWER_FILES) tools/viewer/.gitignore tools/viewer/eslint.config.js
+EXTRA_DIST += $(VIEWER_FILES) tools/viewer/.gitignore tools/viewer/eslint.config.js \
+	tools/viewer/tests
 MAINTAINERCLEANFILES = tools/viewer/bundle.c
 
 if HAVE_VIEWER
@@ -89,3 +90,5 @@ distclean-local: distclean-viewer
 distclean-viewer:
 	rm -rf tools/viewer/packages $(VIEWER_PRODUCTS)
 .PHONY: distclean-viewer
+
+OTHER_TESTS += tests/integration/test_html.py
