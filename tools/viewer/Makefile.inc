@@ -92,3 +92,8 @@ distclean-viewer:
 .PHONY: distclean-viewer
 
 OTHER_TESTS += tests/integration/test_html.py
+EXTRA_DIST += docs/html.md docs/images/report.png
+
+BENCHMARKS += bench-html
+bench-html: stage tests/bench/generate_ranks$(EXEEXT)
+	@$(TEST_SETTINGS) NODE='$(NODE)' $(PYTHON) $(srcdir)/tests/bench/html_report.py
