@@ -1,5 +1,6 @@
 // timing.js PAGE: how long a report takes to appear, and to answer each kind of interaction.
-// A time runs from the input to the end of the next frame's layout and paint.
+// A time runs from the input to the end of the next frame's layout and paint. The CPU time is
+// that of the page's main thread.
 import { pathToFileURL } from "node:url";
 import { LAPTOP, launch } from "./browser.js";
 
@@ -48,32 +49,52 @@ async function act(element, action) {
   return performance.now() - start;
 }
 
+async function mainThreadTime(session) {
+  const { metrics } = await session.send("Performance.getMetrics");
+  return 1000 * metrics.find(({ name }) => name === "TaskDuration").value;
+}
+
+/** Runs in the page, before its own script. */
+function awaitFirstCard() {
+  globalThis.drawn = new Promise((done) => {
+    const check = () => {
+      if (document.querySelector("main .card")) setTimeout(() => done(performance.now()));
+      else requestAnimationFrame(check);
+    };
+    requestAnimationFrame(check);
+  });
+}
+
 const browser = await launch();
 const best = new Map();
-const keep = (name, time) => best.set(name, Math.min(time, best.get(name) ?? Infinity));
 for (let round = 0; round < ROUNDS; round++) {
   const page = await browser.newPage({ viewport: LAPTOP });
-  await page.addInitScript(() => {
-    globalThis.drawn = new Promise((done) => {
-      const check = () =>
-        document.querySelector("main .card")
-          ? setTimeout(() => done(performance.now()))
-          : requestAnimationFrame(check);
-      requestAnimationFrame(check);
-    });
-  });
+  const session = await page.context().newCDPSession(page);
+  const measure = async (name, before, elapsed) => {
+    const cpu = (await mainThreadTime(session)) - before;
+    const [leastElapsed, leastCpu] = best.get(name) ?? [elapsed, cpu];
+    best.set(name, [Math.min(elapsed, leastElapsed), Math.min(cpu, leastCpu)]);
+  };
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  await page.addInitScript(awaitFirstCard);
   await page.goto(pathToFileURL(process.argv[2]).href);
-  keep("drawn", await page.evaluate(() => globalThis.drawn));
+  await measure("drawn", 0, await page.evaluate(() => globalThis.drawn));
   for (const [name, selector, action] of INTERACTIONS) {
-    keep(name, await page.locator(selector).evaluate(act, action));
+    const element = await page.locator(selector).elementHandle();
+    await measure(name, await mainThreadTime(session), await element.evaluate(act, action));
   }
   await page.close();
 }
 await browser.close();
 
-const [[, drawn], ...interactions] = best;
-const slowest = interactions.sort(([, one], [, other]) => other - one).slice(0, 3);
-console.log(`    drawn in ${(drawn / 1000).toFixed(2)} s (target 2 s)`);
-console.log(
-  `    slowest of ${interactions.length} interactions (target 100 ms): ${slowest.map(([name, time]) => `${name} ${time.toFixed(0)} ms`).join(", ")}`,
-);
+function show([name, times], remark) {
+  const [elapsed, cpu] = times.map((time) => (time / 1000).toFixed(3).padStart(6));
+  console.log(`    ${name.padEnd(32)} ${elapsed} s ${cpu} s ${" ".repeat(10)} ${remark}`);
+}
+
+const [drawn, ...interactions] = best;
+interactions.sort(([, [one]], [, [other]]) => other - one);
+show(drawn, "(target 2 s)");
+interactions.slice(0, 3).forEach((slow, index) => {
+  show(slow, index ? "" : `the slowest of ${interactions.length} interactions (target 0.1 s)`);
+});
