@@ -56,7 +56,7 @@ static void mark_odd(struct bins *bins, const struct table *ranks,
                      double *oddness)
 {
     for (size_t column = 0; column < ranks->column_count; column++) {
-        if (!unit_is_quantity(ranks->columns[column].unit))
+        if (!unit_is_amount(ranks->columns[column].unit))
             continue;
         double *values = column_values(ranks, column);
         rate_oddness(oddness, values, bins->process_count);

@@ -33,11 +33,6 @@ static inline bool bins_are_shared(const struct bins *bins)
     return bins->count < bins->process_count;
 }
 
-static inline bool unit_is_quantity(enum unit unit)
-{
-    return unit > UNIT_INDEX && unit < UNIT_RANKS;
-}
-
 /* A value for each row, to be freed. */
 double *column_values(const struct table *table, size_t column);
 

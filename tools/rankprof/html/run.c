@@ -100,7 +100,7 @@ static void put_rank_metrics(const struct writer *writer)
     const struct table *ranks = writer->ranks;
     struct span *spans = allocate(ranks->column_count, sizeof *spans);
     for (size_t column = 0; column < ranks->column_count; column++) {
-        if (!unit_is_quantity(ranks->columns[column].unit))
+        if (!unit_is_amount(ranks->columns[column].unit))
             continue;
         double *values = column_values(ranks, column);
         if (histogram_of(values, ranks->row_count, 1).count > 0)
