@@ -6,7 +6,7 @@
 #include "analysis/values.h"
 
 enum {
-    MOST_ODD_RANKS = 64,
+    MOST_ODD_RANKS = 128,
     HISTOGRAM_BUCKETS = 48,
 };
 

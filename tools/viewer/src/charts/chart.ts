@@ -77,7 +77,9 @@ export function rectangles(boxes: Box[], fill: string): SVGElement {
   const outlines = boxes
     .filter(({ y, height }) => Number.isFinite(y) && height > 0)
     .map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}z`);
-  return svg("path", { d: outlines.join(""), style: `fill:${fill}`, class: "bars" });
+  // Snapping to pixels would drop some of the rectangles that are thinner than one.
+  const snap = boxes.every(({ width }) => width >= 1) ? "crispEdges" : undefined;
+  return svg("path", { d: outlines.join(""), style: `fill:${fill}`, "shape-rendering": snap });
 }
 
 export interface Ticks {
@@ -139,7 +141,10 @@ export function legend(keys: Key[], left: number, right: number): [SVGElement, h
 }
 
 export function outline(box: Box): SVGElement {
-  return svg("rect", { ...box, class: "selection" });
+  // Around a hairline, the outline must not hide what it marks.
+  const [width, height] = [Math.max(box.width, 6), Math.max(box.height, 6)];
+  const [x, y] = [box.x - (width - box.width) / 2, box.y - (height - box.height) / 2];
+  return svg("rect", { x, y, width, height, class: "selection" });
 }
 
 /** Gives the marks a tooltip and a click, and the same through the arrow keys and Enter. */

@@ -140,7 +140,7 @@ export function heatMap(width: number, map: HeatMap): SVGSVGElement {
     : [scaleLinear([0, columns.count], pixels), slotTicks(columns.count, plot.width, columns.name)];
   const y = scaleLinear([0, rows.count], [plot.y, plot.y + plot.height]);
   const rowName = (row: number): string => chart.fit(rows.name(row), margin - 12);
-  const yTicks = slotTicks(rows.count, plot.height, rowName, 3);
+  const yTicks = slotTicks(rows.count, plot.height, rowName, rows.title ? 12 : 3);
   const drawing = chart.frame(map.label, width, top + map.height + 44);
   drawing.append(
     colourKey(map, domain, width - 12),

@@ -33,13 +33,22 @@ export function binKey(bin: number): string {
   return rankKey(numberIn(row, "job"), Number.parseInt(textIn(row, "ranks")));
 }
 
+/** From a list such as "0-7,12,16-64:4". */
+function rangesOf(row: Row | undefined): { first: number; last: number; step: number }[] {
+  return textIn(row, "ranks")
+    .split(",")
+    .map((range) => {
+      const [first = NaN, last = first, step = 1] = range.split(/[-:]/).map(Number);
+      return { first, last, step };
+    });
+}
+
 export function binName(bin: number): string {
   const row = currentRun().bins[bin];
-  const [job, size] = [numberIn(row, "job"), numberIn(row, "size")];
-  const ranks = textIn(row, "ranks");
-  const ends = `${Number.parseInt(ranks)}–${/\d+$/.exec(ranks)?.[0]}`;
-  const many = ranks.includes(",") ? `${counted(size, "rank")} of ${ends}` : `ranks ${ends}`;
-  return (size === 1 ? `rank ${ranks}` : many) + (job > 0 ? ` of job ${job}` : "");
+  const [job, size, ranges] = [numberIn(row, "job"), numberIn(row, "size"), rangesOf(row)];
+  const [first, last] = [ranges[0]?.first ?? 0, ranges.at(-1)?.last ?? 0];
+  const many = `${size > last - first ? "ranks" : `${counted(size, "rank")} of`} ${first}–${last}`;
+  return (size === 1 ? `rank ${first}` : many) + (job > 0 ? ` of job ${job}` : "");
 }
 
 export function binHost(bin: number): string {
@@ -60,13 +69,11 @@ export function chosenBin(): number | undefined {
   if (!key) return undefined;
   if (lastFound?.bins === bins && lastFound.key === key) return lastFound.bin;
   const [job, rank] = parseRankKey(key);
-  const holds = (range: string): boolean => {
-    const [first = NaN, last = first] = range.split("-").map(Number);
-    return rank >= first && rank <= last;
-  };
-  const bin = bins.findIndex(
-    (row) => row.job === job && textIn(row, "ranks").split(",").some(holds),
-  );
+  const holds = (row: Row): boolean =>
+    rangesOf(row).some(
+      ({ first, last, step }) => rank >= first && rank <= last && (rank - first) % step === 0,
+    );
+  const bin = bins.findIndex((row) => row.job === job && holds(row));
   lastFound = { bins, key, bin: bin < 0 ? undefined : bin };
   return lastFound.bin;
 }

@@ -154,7 +154,7 @@ function scatterCard(all: Routine[], picked: Metric | undefined): HTMLElement {
     };
   });
   const axis = ({ label, unit }: Metric) => ({ title: label, unit, scale: "fitted" as const });
-  const lead = "Each dot is a rank. Dots apart from the rest behave differently.";
+  const lead = `Each dot is a ${isBinned() ? "group of ranks" : "rank"}. Dots apart from the rest behave differently.`;
   return card(
     { id: "scatter", title, lead, half: true, controls: [x.element, y.element] },
     (width) => [

@@ -86,6 +86,7 @@ export function cell(row: Row, column: Column, share?: number, colour?: string):
     return made;
   }
   const shown = content(row, column) || ABSENT;
+  if (unit === "ranks") return html("td", { class: "ranks", title: textIn(row, name) }, shown);
   const isProse = typeof shown === "string" && shown.length > PROSE_FROM;
   return html("td", { class: unit === "index" ? "number" : isProse ? "prose" : undefined }, shown);
 }
