@@ -56,13 +56,13 @@ static void stream_end(const struct stream_call *call, const struct wait_site *s
 }
 
 #define STREAM(type, name, stream, used, parameters, arguments) \
-    WAIT_SITE(name, "io", NULL);                                   \
-    EXPORTED type name parameters                                  \
-    {                                                              \
-        struct stream_call call = stream_begin(stream);            \
-        type result = REAL(name) arguments;                        \
+    WAIT_SITE(name, "io", NULL);                                \
+    EXPORTED type name parameters                               \
+    {                                                           \
+        struct stream_call call = stream_begin(stream);         \
+        type result = REAL(name) arguments;                     \
         stream_end(&call, &name##_site, CALLER, used);          \
-        return result;                                             \
+        return result;                                          \
     }
 
 #define FORMATTING(name, stream, parameters, forwarded)                   \

@@ -7,6 +7,10 @@
 
 #define LOCK_VERSION "OMP_3.0"
 
+enum {
+    SECTION_PROBES = 8,
+};
+
 /* No function here has more than four arguments, each of which fits a register. */
 typedef int runtime_function(void *first, void *second, void *third, void *fourth);
 #define PARAMETERS void *first, void *second, void *third, void *fourth
@@ -91,21 +95,46 @@ static inline int wait_in(struct wait wait, runtime_function *real, PARAMETERS)
         return real_of(&name##_site, CALLER)(ARGUMENTS); \
     }
 
-/* A critical section cannot be tried, so we count who is in it or wants to be. One entry point of a
- * runtime may call another, which must not count again. */
+/* A critical section cannot be tried, so we count who has come and who has left. */
+struct section {
+    _Alignas(64) const void *_Atomic lock;
+    atomic_uint arrivals;
+    atomic_uint departures; /* written from within the section */
+};
+
+/* NULL if there are too many. */
+static inline struct section *section_of(const void *lock)
+{
+    static struct section sections[(1 << LOCK_SLOT_BITS) + SECTION_PROBES];
+    struct section *section = &sections[lock_slot_of(lock) - lock_slots];
+    for (int probe = 0; probe < SECTION_PROBES; probe++, section++) {
+        const void *owner = section->lock;
+        if ((!owner && atomic_compare_exchange_strong(&section->lock, &owner, lock)) ||
+            owner == lock)
+            return section;
+    }
+    return NULL;
+}
+
+/* One entry point of a runtime may call another, which must not count again. */
 static inline int enter(struct wait_site *site, uintptr_t caller, const void *lock, PARAMETERS)
 {
-    struct wait wait = {0};
-    if (!waiting_in_openmp && __builtin_expect(lock_slot_of(lock)->entrants++ > 0, false))
-        wait = wait_begin_for_holder(site, caller, lock);
-    return wait_in(wait, real_of(site, caller), ARGUMENTS);
+    runtime_function *real = real_of(site, caller);
+    if (waiting_in_openmp)
+        return real(ARGUMENTS);
+    struct section *section = section_of(lock);
+    unsigned arrivals = section ? section->arrivals++ : 0;
+    if (__builtin_expect(section && arrivals == section->departures, true))
+        return wait_in((struct wait){0}, real, ARGUMENTS);
+    return wait_in(wait_begin_for_holder(site, caller, lock), real, ARGUMENTS);
 }
 
 static inline int leave(struct wait_site *site, uintptr_t caller, const void *lock, PARAMETERS)
 {
-    if (!waiting_in_openmp) {
+    struct section *section = waiting_in_openmp ? NULL : section_of(lock);
+    if (section) {
         lock_released(lock, caller);
-        lock_slot_of(lock)->entrants--;
+        atomic_store_explicit(&section->departures, section->departures + 1, memory_order_relaxed);
     }
     return wait_in((struct wait){0}, real_of(site, caller), ARGUMENTS);
 }

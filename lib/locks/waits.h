@@ -19,8 +19,9 @@ struct wait_site {
 };
 
 /* Defines NAME_site. REAL(NAME) is then the function that the program meant. */
-#define WAIT_SITE(name, kind, version) \
-    static struct wait_site name##_site = {kind, #name, version, 0}
+#define WAIT_SITE(name, its_kind, its_version) \
+    static struct wait_site name##_site = {    \
+        .kind = its_kind, .function = #name, .version = its_version}
 #define REAL(name) ((__typeof__(name) *)wait_site_real(&name##_site))
 
 /* Looks in a handle of dlopen. Returns NULL if the function is not there. Not for handlers. */
@@ -59,7 +60,6 @@ extern __thread bool waiting_in_openmp __attribute__((tls_model("initial-exec"))
 /* Locks share these by address. Each has a cache line, so that unrelated locks rarely meet. */
 struct lock_slot {
     _Alignas(64) atomic_uint waiters;
-    atomic_uint entrants; /* of a critical section: its holder, and those who want it */
     _Atomic uint32_t holder;
     const void *_Atomic released;
 };

@@ -55,7 +55,7 @@ def test_imbalance_that_moves_between_threads_is_found_in_its_region(spinning):
 @needs_two_cores
 def test_stacks_of_openmp_threads_are_whole(spinning):
     roots = [row for row in view(spinning, "tree") if row["depth"] == 0]
-    incomplete = [row for row in roots if "unwound" in row["function"]]
+    incomplete = [row for row in roots if "unknown" in row["function"]]
     assert total(incomplete, "total_time") < 0.01 * total(roots, "total_time")
 
 

@@ -19,11 +19,16 @@ struct thread_start {
     bool foreign;
 };
 
-static __typeof__(pthread_create) *_Atomic real_pthread_create;
-static __typeof__(thrd_create) *_Atomic real_thrd_create;
-static __typeof__(pthread_sigmask) *_Atomic real_pthread_sigmask;
+static void *_Atomic real_pthread_create, *_Atomic real_thrd_create, *_Atomic real_pthread_sigmask;
 
-#define REAL(name) (real_##name ? real_##name : (real_##name = dlsym(RTLD_NEXT, #name)))
+static void *find_real(void *_Atomic *known, const char *name)
+{
+    if (!*known)
+        *known = dlsym(RTLD_NEXT, name);
+    return *known;
+}
+
+#define REAL(name) ((__typeof__(name) *)find_real(&real_##name, #name))
 
 /* Handlers call pthread_sigmask, and dlsym is not for them. */
 __attribute__((constructor(101))) static void find_signal_mask_function(void)

@@ -186,7 +186,7 @@ static struct recipe recipe_for(const struct lesson *lesson, uint64_t value, uin
 static struct unwind_rule learn(const struct module *module, uintptr_t address)
 {
     struct lesson lesson = {.module = module, .address = address};
-    struct unwind_rule rule = {RULE_UNKNOWN};
+    struct unwind_rule rule = {.kind = RULE_UNKNOWN};
     unw_cursor_t cursor;
     if (unw_init_remote(&cursor, symbolic_space, &lesson) < 0)
         return rule;
@@ -218,7 +218,7 @@ struct unwind_rule unwind_rule_find(const struct module *module, uintptr_t addre
         return rule;
 
     if (learning || !symbolic_space)
-        return (struct unwind_rule){RULE_UNKNOWN};
+        return (struct unwind_rule){.kind = RULE_UNKNOWN};
     learning = true;
     /* libunwind's own cache knows nothing of unloading, and makes threads wait for each other. */
     unw_set_caching_policy(symbolic_space, UNW_CACHE_NONE);
