@@ -100,7 +100,7 @@ struct member_list world_members(void)
     return (struct member_list){.count = world.size, .world = (uint32_t)world.token};
 }
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
 
 struct open_session {
     struct open_session *next;

@@ -12,7 +12,7 @@ void world_model_began(struct call *call);
 void world_model_ends(struct call *call);
 void world_model_ended(struct call *call);
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
 void session_model_began(struct call *call, const void *session);
 void session_model_ends(struct call *call, const void *session);
 #endif

@@ -2,6 +2,7 @@
 import functools
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -45,7 +46,10 @@ def test_fortran_spawns_in_each_form(spawning, binding):
 
 
 def test_a_missing_command_fails_as_it_does_without_the_profiler(spawning):
-    plain = mpirun(1, spawning, "missing", status=None)
+    try:
+        plain = mpirun(1, spawning, "missing", status=None, timeout=30)
+    except subprocess.TimeoutExpired:
+        pytest.skip(f"{MPI} hangs on a missing command even without the profiler")
     profiled = mpirun(1, RANKPROF, "run", "-o", "result", spawning, "missing", status=None)
     assert plain.returncode != 0
     assert (profiled.returncode, profiled.stdout) == (plain.returncode, plain.stdout)

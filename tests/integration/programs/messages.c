@@ -202,7 +202,7 @@ static void huge(void)
 #endif
 }
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL /* Open MPI 5 has much of MPI 4, but does not claim it */
 /* Two ranks. */
 static void version_4(void)
 {
@@ -220,9 +220,11 @@ static void version_4(void)
     MPI_Request_free(&request);
     MPI_Isendrecv(out, 7, MPI_CHAR, 1 - rank, 1, in, 7, MPI_CHAR, 1 - rank, 1, WORLD, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
+#if MPI_VERSION >= 4
     MPI_Count counts[] = {3, 5};
     MPI_Aint places[] = {0, 8};
     MPI_Allgatherv_c(out, counts[rank], MPI_CHAR, in, counts, places, MPI_CHAR, WORLD);
+#endif
 }
 #endif
 
@@ -237,7 +239,7 @@ int main(int argc, char **argv)
     RUN_CASE(one_sided);
     RUN_CASE(files);
     RUN_CASE(huge);
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
     RUN_CASE(version_4);
 #endif
     MPI_Finalize();

@@ -4,7 +4,7 @@
 
 int main(void)
 {
-#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
+#ifdef MPI_SESSION_NULL
     MPI_Session session;
     MPI_Group group;
     MPI_Comm communicator;
