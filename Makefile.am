@@ -15,7 +15,7 @@ noinst_LTLIBRARIES = lib/libformat.la lib/librecord.la
 noinst_LIBRARIES = lib/libprofile.a lib/libanalysis.a
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST =
+EXTRA_DIST = bootstrap docs CHANGELOG.md DEVELOPERS.md
 
 # Tests that run under every MPI, tests that need only one, and the targets of `make bench`.
 MPI_TESTS =

@@ -42,3 +42,10 @@ bench-hpcc: stage
 MPI_TESTS += tests/integration/test_bindings.py tests/integration/test_calls.py \
 	tests/integration/test_launches.py tests/integration/test_traffic.py
 OTHER_TESTS += tests/integration/test_lammps.py
+OTHER_TESTS += tests/integration/test_soak.py
+
+check-apps:
+	$(MAKE) pytest T='-v tests/integration/test_applications.py'
+check-soak:
+	SOAK_CALLS=1000000000 $(MAKE) pytest T='-s tests/integration/test_soak.py'
+.PHONY: check-apps check-soak

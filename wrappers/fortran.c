@@ -98,7 +98,8 @@ int fortran_2008_first_index(void)
         PMPI_Grequest_complete(request);
         wait_any(&count, &(MPI_Fint){PMPI_Request_c2f(request)}, &index, &status, &error);
     }
-    return known = index != 0;
+    known = index != 0;
+    return index != 0;
 }
 
 struct text fortran_text(const char *characters, size_t length)

@@ -61,9 +61,10 @@ static void store(handle_key key, struct handle_facts facts)
     if (!handle)
         handle = handle_bucket(key);
     while (handle->key && handle->key != key) {
-        if (!handle->next && !(handle->next = calloc(1, sizeof *handle)))
+        if (!handle->next)
+            handle->next = calloc(1, sizeof *handle);
+        if (!(handle = handle->next))
             return;
-        handle = handle->next;
     }
     handle->facts = facts;
     handle->key = key;
