@@ -8,7 +8,7 @@ static int run_import(const struct invocation *invocation)
     int64_t threads = 0;
     if (!output)
         return usage_error(invocation, "name the file to write with -o FILE");
-    if (!option_integer(invocation, "jobs", 1, 1024, &threads))
+    if (!option_integer(invocation, "threads", 1, 1024, &threads))
         return STATUS_USAGE;
     struct profile_options options = {.threads = (unsigned)threads};
     return import_profile(invocation->arguments[0], output, &options) ? STATUS_DONE : STATUS_FAILED;
@@ -28,7 +28,7 @@ const struct command command_import = {
     .options =
         (const struct command_option[]){
             {.name = "output", .letter = 'o', .value = "FILE", .help = "the merged file to write"},
-            {.name = "jobs",
+            {.name = "threads",
              .letter = 'j',
              .value = "N",
              .help = "how many threads to use (default: the free cores, at most 8)"},
