@@ -20,6 +20,8 @@ LIBRARY = PREFIX / "lib" / "librankprof.so"
 MPI = os.environ["RANKPROF_TEST_MPI"]
 OPEN_MPI = MPI.startswith("Open MPI")
 MPIEXEC = os.environ["MPIEXEC"]
+LINK_LIBRARY = (LIBRARY, "-Wl,--allow-shlib-undefined",
+                f"-Wl,-rpath,{LIBRARY.parent}:{os.environ.get('LD_RUN_PATH', LIBRARY.parent)}")
 COMPILERS = {".c": "MPICC", ".cpp": "MPICXX", ".f90": "MPIFC", ".F90": "MPIFC"}
 
 # Lets Open MPI 4 and 5 run more ranks than there are cores, also as root.

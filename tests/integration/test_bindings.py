@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from support import (LIBRARY, OPEN_MPI, PREFIX, PROGRAMS, RANKPROF, build, by, line_of, matrix,
-                     mpirun, profile, run, traffic, view)
+from support import (LIBRARY, LINK_LIBRARY, OPEN_MPI, PREFIX, PROGRAMS, RANKPROF, build, by,
+                     line_of, matrix, mpirun, profile, run, traffic, view)
 
 BINDINGS = {
     "C": ("bindings.c",),
@@ -52,8 +52,7 @@ def test_each_binding_gives_the_exact_counts_at_the_users_line(binding):
 
 
 def test_a_linked_fortran_program_is_exact_although_the_linker_drops_unused_libraries():
-    program = build("bindings.F90", "-DUSE_MPI", "-Wl,--as-needed", LIBRARY,
-                    f"-Wl,-rpath,{LIBRARY.parent}")
+    program = build("bindings.F90", "-DUSE_MPI", "-Wl,--as-needed", *LINK_LIBRARY)
     mpirun(3, "env", "RANKPROF_OUTPUT=result", program)
     assert traffic("result") == EXPECTED
 

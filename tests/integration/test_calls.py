@@ -49,12 +49,15 @@ def test_code_loaded_where_other_code_was_keeps_its_own_name():
     assert {row["caller"]: row["calls"] for row in rows} == {"first": 2, "other": 2}
 
 
-def test_bad_arguments_give_the_same_errors_and_handler_calls():
-    plain = mpirun(1, program(), "errors").stdout
-    assert mpirun(1, RANKPROF, "run", "-o", "result", program(), "errors").stdout == plain
-    assert len(plain.splitlines()) == 11
-    assert traffic("result")["Send"] == (6, 5 + 2, 0)
-    assert traffic("result")["Irecv"][2] >= 5
+@pytest.mark.parametrize("handler", [{}, {"OWN_HANDLER": "1"}], ids=["return", "own handler"])
+def test_bad_arguments_give_the_same_errors_and_handler_calls(handler):
+    plain = mpirun(1, program(), "errors", env=handler).stdout
+    profiled = mpirun(1, RANKPROF, "run", "-o", "result", program(), "errors", env=handler).stdout
+    assert profiled == plain and len(plain.splitlines()) == 11
+    # MPICH 5 reports success once a program's own handler has returned.
+    if "class 0 " not in plain:
+        assert traffic("result")["Send"] == (6, 5 + 2, 0)
+        assert traffic("result")["Irecv"][2] == 5
 
 
 def test_recording_goes_on_after_an_error_handler_jumps_out():

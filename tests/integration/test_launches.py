@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from support import (LIBRARY, MPI, MPIEXEC, RANKPROF, build, matrix, mpirun, rankprof, run, traffic,
-                     view)
+from support import (LIBRARY, LINK_LIBRARY, MPI, MPIEXEC, RANKPROF, build, matrix, mpirun, rankprof,
+                     run, traffic, view)
 
 
 @functools.lru_cache(maxsize=None)
@@ -25,7 +25,7 @@ def spawning():
 @pytest.mark.parametrize("way", ["run", "preload", "linked"])
 def test_children_and_grandchildren_join_the_profile(spawning, way):
     if way == "linked":
-        spawning = build("spawning.c", LIBRARY, f"-Wl,-rpath,{LIBRARY.parent}")
+        spawning = build("spawning.c", *LINK_LIBRARY)
     shutil.copy(spawning, "a name=odd")
     launcher = {"run": [RANKPROF, "run", "-o", "result", "--"],
                 "preload": ["env", f"LD_PRELOAD={LIBRARY}", "RANKPROF_OUTPUT=result"],

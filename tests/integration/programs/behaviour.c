@@ -87,9 +87,10 @@ static void report(int code)
 
 static void errors(void)
 {
-    MPI_Errhandler handler;
+    MPI_Errhandler handler = MPI_ERRORS_RETURN;
     MPI_Request requests[2];
-    MPI_Comm_create_errhandler(count_error, &handler);
+    if (getenv("OWN_HANDLER"))
+        MPI_Comm_create_errhandler(count_error, &handler);
     MPI_Comm_set_errhandler(WORLD, handler);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
     report(MPI_Send(out, 1, MPI_DATATYPE_NULL, 0, 0, WORLD));

@@ -5,7 +5,7 @@ static char *program;
 static char out[256], in[256];
 static MPI_Comm parent;
 
-/* Two ranks, in reverse, spawn two workers; then all four send round a ring. */
+/* Two ranks, in reverse, spawn two workers; and stay until those are done. */
 static void controller(void)
 {
     MPI_Comm reversed, workers, all;
@@ -16,6 +16,7 @@ static void controller(void)
     MPI_Intercomm_merge(workers, 0, &all);
     if (rank == 0)
         MPI_Recv(in, 256, MPI_CHAR, 3, 0, all, MPI_STATUS_IGNORE);
+    MPI_Barrier(all);
     MPI_Comm_free(&all);
     MPI_Comm_disconnect(&workers);
 }
@@ -35,6 +36,7 @@ static void worker(void)
             MPI_Recv(in, 256, MPI_CHAR, i, 0, helpers, MPI_STATUS_IGNORE);
         MPI_Comm_disconnect(&helpers);
     }
+    MPI_Barrier(all);
     MPI_Comm_free(&all);
 }
 
