@@ -75,6 +75,12 @@ def test_an_export_never_mixes_with_other_files(result, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["profile.9.0.0"]
 
 
+def test_an_export_never_replaces_a_file_of_the_result(result):
+    view(result, "mpi")
+    for path in result.iterdir():
+        rankprof("export", result, "--to", "folded", "-o", path, status=1)
+
+
 def test_callgrind_annotate_agrees(result, tmp_path):
     annotate = require("callgrind_annotate", "valgrind")
     rankprof("export", result, "--to", "callgrind", "-o", tmp_path / "out")

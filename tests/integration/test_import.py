@@ -229,7 +229,7 @@ def test_stray_files_are_ignored_and_missing_ranks_are_marked(tau):
     (lambda lines: lines[:-1], 21, "after 3 of the 4"),
     (lambda lines: [*lines[:2], lines[2].replace(" 500000 ", " 0,5 "), *lines[3:]], 3, "timer"),
     (lambda lines: [*lines[:2], lines[2].replace(" 500000 ", " nan "), *lines[3:]], 3, "timer"),
-    (lambda lines: [*lines[:2], '"' + "f => " * 5000 + 'f" 1 0 1 1 0\n', *lines[3:]], 3, "4096"),
+    (lambda lines: [*lines[:2], '"' + "f => " * 5000 + 'f" 1 0 1 1 0\n', *lines[3:]], 3, "4095"),
 ])
 def test_a_damaged_tau_file_is_named_with_its_line(tau, damage, line, words):
     path = tau / "profile.0.0.0"

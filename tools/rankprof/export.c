@@ -1,7 +1,6 @@
 /* rankprof export: writes a profile for ParaProf, KCachegrind or a flame graph tool. */
 #include "profile/exchange/export.h"
 #include "format/rank_list.h"
-#include "profile/exchange/import.h"
 #include "rankprof/command.h"
 
 static int run_export(const struct invocation *invocation)
@@ -17,7 +16,7 @@ static int run_export(const struct invocation *invocation)
     if (ranks && !rank_list_is_valid(ranks))
         return usage_error(invocation, "--ranks takes a list such as 0-7,12, not '%s'", ranks);
     struct profile *profile =
-        output_spares_input(path, output) ? command_open_profile(invocation, path) : NULL;
+        output_spares_profiles(output) ? command_open_profile(invocation, path) : NULL;
     if (!profile)
         return STATUS_FAILED;
     struct selection *selection = selection_new(profile, EVERY_JOB, ranks);

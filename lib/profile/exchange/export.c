@@ -4,6 +4,9 @@
 #include <errno.h>
 #include <string.h>
 
+#include "format/rank_file.h"
+#include "profile/reader.h"
+
 static const struct {
     const char *format;
     bool (*write)(struct selection *selection, const char *output);
@@ -12,6 +15,14 @@ static const struct {
     {"callgrind", export_callgrind},
     {"folded", export_folded},
 };
+
+bool output_spares_profiles(const char *path)
+{
+    const char *suffix = strrchr(path, '.');
+    if (is_merged_file(path) || (suffix && strcmp(suffix, RANK_FILE_SUFFIX) == 0))
+        return report_error("%s is a profile, so it is left alone; choose another name", path);
+    return true;
+}
 
 bool export_profile(struct selection *selection, const char *format, const char *output)
 {

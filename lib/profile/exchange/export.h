@@ -12,6 +12,9 @@
  * empty; otherwise a file, or "-" for standard output. */
 bool export_profile(struct selection *selection, const char *format, const char *output);
 
+/* False, after an error, if writing to this path would destroy a merged file or a rank file. */
+bool output_spares_profiles(const char *path);
+
 /* ---- For exporters ---- */
 
 bool export_tau(struct selection *selection, const char *output);

@@ -39,8 +39,6 @@ bool import_profile(const char *path, const char *output, const struct profile_o
     bool directory = S_ISDIR(input.st_mode);
     if (!directory && !S_ISREG(input.st_mode))
         return report_error("%s is neither a file nor a directory", path);
-    if (!output_spares_input(path, output))
-        return false;
 
     char start[4096];
     if (!directory && !read_start(path, start, sizeof start))

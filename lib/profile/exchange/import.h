@@ -15,7 +15,7 @@ bool output_spares_input(const char *input, const char *output);
 enum {
     IMPORT_TICKS_PER_SECOND = 1000000000,
     TICKS_PER_MICROSECOND = IMPORT_TICKS_PER_SECOND / 1000000,
-    IMPORT_DEPTH_LIMIT = 4096, /* of a call path */
+    IMPORT_DEPTH_LIMIT = NESTING_LIMIT - 1, /* a path may get one frame for its unknown callers */
 };
 
 struct importer {
