@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from compute_support import COMPUTE, HIGHEST_RATE, build_serial, profile_alone, total
+from compute_support import COMPUTE, build_serial, profile_alone, total
 from support import build, by, line_of, profile, rankprof, require, view
 
 CPUS = sorted(os.sched_getaffinity(0))
@@ -11,15 +11,8 @@ needs_two_cores = pytest.mark.skipif(len(CPUS) < 2, reason="needs two cores")
 
 
 def phases(*arguments, **options):
-    return profile_alone(build_serial("phases.c", "-fopenmp"), *arguments, options=HIGHEST_RATE,
-                         **options)[0]
-
-
-def work_by_busy_threads(result):
-    """Shares of the work, which unlike shares of elapsed time do not depend on other load."""
-    rows = view(result, "concurrency")
-    work = {row["busy_threads"]: row["time"] * row["busy_threads"] for row in rows}
-    return {busy: time / sum(work.values()) for busy, time in work.items()}
+    return profile_alone(build_serial("phases.c", "-fopenmp"), *arguments,
+                         options=("--sample-rate", 2000), **options)[0]
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +57,9 @@ def test_the_serial_fraction_of_posix_threads_is_found():
     result = phases("pthreads", 40, 0.0503)
     assert by("function", view(result, "serial"))["alone"]["time"] / 2.012 == pytest.approx(
         0.4, abs=0.04)
-    assert view(result, "concurrency")[0]["cores"] == len(CPUS)
+    busy = by("busy_threads", view(result, "concurrency"))
+    assert set(busy) == {0, 1, 2} and busy[2]["time"] >= 0.5 * 2.012
+    assert busy[1]["time"] >= 0.36 * 2.012 and busy[1]["cores"] == len(CPUS)
 
 
 def test_two_threads_on_one_core_are_oversubscribed():

@@ -17,17 +17,17 @@ def planted():
     """Two ranks of a program without MPI, each started by a shell script."""
     program = build_serial("shares.c", "-fomit-frame-pointer")
     script = program.with_suffix(".sh")
-    script.write_text(f"#!/bin/sh\nexec '{program}' 4.2\n")
+    script.write_text(f"#!/bin/sh\nexec '{program}' 5\n")
     script.chmod(0o755)
-    return profile(2, script, options=HIGHEST_RATE)
+    return profile(2, script)
 
 
 def test_planted_shares_are_found_within_three_points(planted):
     rows = view(planted, "hotspots")
     hotspots = by("function", rows)
-    assert total(rows, "self_time") == pytest.approx(8.4, rel=0.03)
+    assert total(rows, "self_time") == pytest.approx(10, rel=0.03)
     for function, share in [("sixty", 0.6), ("thirty", 0.3), ("ten", 0.1)]:
-        assert hotspots[function]["self_time"] / 8.4 == pytest.approx(share, abs=0.03)
+        assert hotspots[function]["self_time"] / 10 == pytest.approx(share, abs=0.03)
 
 
 def test_the_hottest_line_is_the_planted_loop(planted):
@@ -37,6 +37,23 @@ def test_the_hottest_line_is_the_planted_loop(planted):
 def test_stacks_without_frame_pointers_reach_main(planted):
     rows = view(planted, "hotspots")
     assert by("function", rows)["main"]["total_time"] > 0.99 * total(rows, "self_time")
+
+
+def test_the_highest_rate_goes_beyond_the_kernels_tick():
+    result, process = profile_alone(build_serial("shares.c"), 0.5, options=HIGHEST_RATE)
+    if "limited to the kernel's tick" in process.stderr:
+        pytest.skip(process.stderr)
+    rows = view(result, "hotspots")
+    assert total(rows, "samples") > 2500
+    assert by("function", rows)["sixty"]["share"] == pytest.approx(0.6, abs=0.03)
+
+
+@pytest.mark.parametrize("rate", [200, 2000])
+def test_time_in_the_kernel_belongs_to_the_code_that_called_it(rate):
+    result, _ = profile_alone(build_serial("in_kernel.c"), 1, options=("--sample-rate", rate))
+    hotspots = by("function", view(result, "hotspots"))
+    assert hotspots["calls_kernel"]["total_time"] == pytest.approx(0.5, abs=0.1)
+    assert hotspots["computes"]["total_time"] == pytest.approx(0.5, abs=0.1)
 
 
 def test_rate_zero_takes_no_samples_and_says_so():
