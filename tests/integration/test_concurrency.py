@@ -41,8 +41,10 @@ def test_spinning_is_waiting_and_not_work(spinning):
 def test_imbalance_that_moves_between_threads_is_found_in_its_region(spinning):
     uneven, even = view(spinning, "openmp")
     assert uneven["function"].startswith("uneven") and even["function"].startswith("even")
-    assert uneven["imbalance_share"] == pytest.approx(0.25, abs=0.06)
-    assert even["imbalance_share"] < uneven["imbalance_share"]
+    if view(spinning, "summary")[0]["elapsed"] > 1.1 * 3.018:
+        pytest.skip("other processes took the cores, so the imbalance is not the planted one")
+    assert uneven["imbalance_share"] == pytest.approx(0.25, abs=0.03)
+    assert even["imbalance_share"] < 0.05
 
 
 @needs_two_cores
