@@ -3,6 +3,7 @@
 The corpus and any failing input stay in fuzz/TARGET of the build directory. To replay one, run the
 fuzzer on it in that directory.
 """
+import os
 import random
 import shutil
 import struct
@@ -74,6 +75,8 @@ def main(target, seconds, *options):
     for number, seed in enumerate(make_seeds(directory)):
         (directory / "corpus" / f"seed-{number}").write_bytes(seed)
     fuzzer = BUILD / "fuzz" / f"{program}-fuzzer"
+    # With the default quarantine, most of the time goes into page faults.
+    os.environ.setdefault("ASAN_OPTIONS", "quarantine_size_mb=32")
     return subprocess.call([fuzzer, "corpus", f"-max_total_time={seconds}", "-timeout=30",
                             "-close_fd_mask=3", "-print_final_stats=1", *options], cwd=directory)
 

@@ -138,13 +138,14 @@ def test_a_packed_profile_equals_its_text(tau, version):
 
 
 def test_without_a_time_metric_times_are_absent(tmp_path):
-    content = ppk({(0, 0): (call_path_timers(wait=1), [])}, metrics={"PAPI_TOT_CYC": 2})
+    threads = {(0, 0): (call_path_timers(wait=1), [])}
+    content = ppk(threads, metrics={"PAPI_TOT_CYC": 2, "(A / B)": 1})
     profile = imported(saved(tmp_path / "counters.ppk", content))
     send = by("function", view(profile, "mpi"))["MPI_Send"]
     assert (send["calls"], send["time"]) == (40, None)
     (summary,) = view(profile, "summary")
     assert (summary["elapsed"], summary["parallel_efficiency"]) == (None, None)
-    assert view(profile, "counters")[0]["total"] == 32_000_000
+    assert [row["total"] for row in view(profile, "counters")] == [32_000_000]
 
 
 def test_names_stay_text(tmp_path):

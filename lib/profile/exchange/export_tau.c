@@ -128,9 +128,9 @@ static void collect_rows(void *context, size_t process, size_t count, const uint
 static uint64_t main_thread_time(const struct process_row *row)
 {
     uint64_t end = row->finalize_ended != FORMAT_UNKNOWN ? row->finalize_ended : row->saved;
-    uint64_t start = row->init_began + (row->paused != FORMAT_UNKNOWN ? row->paused : 0);
-    return end != FORMAT_UNKNOWN && row->init_began != FORMAT_UNKNOWN && start < end ? end - start
-                                                                                     : 0;
+    uint64_t start = row->init_began != FORMAT_UNKNOWN ? row->init_began : row->init_ended;
+    uint64_t paused = row->paused != FORMAT_UNKNOWN ? row->paused : 0;
+    return end != FORMAT_UNKNOWN && start < end && paused < end - start ? end - start - paused : 0;
 }
 
 static int compare_threads(const void *left, const void *right)

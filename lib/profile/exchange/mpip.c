@@ -342,9 +342,8 @@ static void encode_process(const struct report *report, struct encoder *encoder,
 {
     const struct task *task = &report->tasks.items[rank];
     struct process_row process = imported_process(encoder, rank, report->tasks.count, "mpiP");
-    process.init_began = process.init_ended = 0;
-    process.finalize_began = process.finalize_ended = process.saved =
-        imported_cell(task->elapsed * IMPORT_TICKS_PER_SECOND);
+    process.init_ended = 0;
+    process.finalize_began = process.saved = imported_cell(task->elapsed * IMPORT_TICKS_PER_SECOND);
     process.host = encoder_text(encoder, task->host);
     if (report->command && *report->command) {
         char *program = format_text("%.*s", (int)strcspn(report->command, " "), report->command);

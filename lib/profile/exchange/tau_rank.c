@@ -103,6 +103,13 @@ static void set_moments(struct process_row *process, const struct tau_totals *to
 void tau_rank_end_metric(struct tau_rank *rank, uint64_t thread, const char *metric, bool first)
 {
     struct encoder *encoder = rank->tree.encoder;
+    if (!first && strstr(metric, " / ")) {
+        rank->tree.rows.count = 0;
+        encode_attribute(encoder, "note", metric,
+                         "this derived metric is left out, since ratios do not add up; "
+                         "--metric computes it anew");
+        return;
+    }
     uint64_t event = first && tau_metric_is_time(metric) ? 0 : encoder_text(encoder, metric);
     rank->has_timers |= rank->tree.rows.count > 0;
     struct tau_totals totals = tau_tree_encode(&rank->tree, thread, event, first);
