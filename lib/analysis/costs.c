@@ -20,7 +20,6 @@ struct row_state {
 };
 
 struct costs_state {
-    const struct cost_layout *layout;
     ARRAY(struct row_state) rows;
     struct key_map lines; /* table row, file and line */
     ARRAY(double) line_weights;
@@ -34,7 +33,6 @@ struct costs_state {
     size_t serial;
     struct source source;
     size_t source_row;
-    double weight;
     bool in_leaf;
 };
 
@@ -70,7 +68,7 @@ static void add_within(struct costs *costs, size_t row, uint64_t node, bool coun
     state->rows.items[row].last_cost = state->serial;
     if (counts)
         parts_add(state->source.within, state->source_row, row);
-    weigh_line(costs, row, node, state->weight * 1e-12);
+    weigh_line(costs, row, node, costs->weight * 1e-12);
 }
 
 void costs_within(struct costs *costs, size_t row, uint64_t node)
@@ -83,7 +81,7 @@ void costs_own(struct costs *costs, size_t row, uint64_t node)
     /* A leaf has nothing below it, so its total is known even without whole paths. */
     add_within(costs, row, node, !costs->state->without_totals || costs->state->in_leaf);
     parts_add(costs->state->source.own, costs->state->source_row, row);
-    weigh_line(costs, row, node, costs->state->weight);
+    weigh_line(costs, row, node, costs->weight);
 }
 
 uint64_t costs_hottest_node(const struct costs *costs, size_t row)
@@ -101,7 +99,7 @@ static void place(struct costs *costs, const struct cost *cost, struct source so
 {
     struct costs_state *state = costs->state;
     bool in_mpi = cost->leaf && cost->leaf != OPENMP_LEAF;
-    bool fits = state->layout->mpi_only
+    bool fits = costs->layout->mpi_only
                     ? in_mpi
                     : !in_mpi || !call_starts_or_ends_mpi(profile_text(costs->profile, cost->leaf));
     if (!fits || !cost_filter_keeps(&costs->filter, cost))
@@ -110,8 +108,8 @@ static void place(struct costs *costs, const struct cost *cost, struct source so
     state->source = source;
     state->source_row = number;
     state->in_leaf = cost->leaf;
-    state->weight = nanoseconds == FORMAT_UNKNOWN ? 0 : (double)nanoseconds;
-    state->layout->place(costs, cost);
+    costs->weight = nanoseconds == FORMAT_UNKNOWN ? 0 : (double)nanoseconds;
+    costs->layout->place(costs, cost);
 }
 
 /* Rows of samples and of sample_counts begin with the same keys. */
@@ -144,7 +142,7 @@ static struct source place_calls(struct costs *costs)
 static struct source place_samples(struct costs *costs)
 {
     struct source source = source_new(costs->table, TABLE_samples);
-    if (costs->state->layout->mpi_only)
+    if (costs->layout->mpi_only)
         return source;
     const struct rows *samples = selection_rows(costs->selection, TABLE_samples);
     for (size_t n = 1; n <= samples->count; n++) {
@@ -268,7 +266,7 @@ static void sum_timers(struct costs *costs)
     ARRAY(struct parts *) parts = {0};
     for (size_t n = 1; n <= timers->count; n++) {
         const struct timers_row *timer = ROW(timers, timers, n);
-        size_t row = timers->holders[n - 1] ? costs->state->layout->place_timer(costs, timer)
+        size_t row = timers->holders[n - 1] ? costs->layout->place_timer(costs, timer)
                                             : NOT_FOUND;
         if (row == NOT_FOUND)
             continue;
@@ -292,7 +290,8 @@ static void sum_timers(struct costs *costs)
 bool costs_fill(struct costs *costs, struct table *table, struct profile *profile,
                 const struct view_request *request, const struct cost_layout *layout)
 {
-    *costs = (struct costs){.table = table,
+    *costs = (struct costs){.layout = layout,
+.table = table,
                             .profile = profile,
                             .selection = request_selection(profile, request),
                             .partial_paths = profile_attribute(profile, "import", "call_paths"),
@@ -300,7 +299,7 @@ bool costs_fill(struct costs *costs, struct table *table, struct profile *profil
                             .total = "total_time",
                             .keys.width = 4,
                             .state = allocate(1, sizeof *costs->state)};
-    *costs->state = (struct costs_state){.layout = layout, .lines.width = 3, .events.width = 1};
+    *costs->state = (struct costs_state){.lines.width = 3, .events.width = 1};
     costs->state->without_totals = costs->partial_paths && layout->needs_whole_paths;
     if (!costs->selection)
         return false;
@@ -340,7 +339,7 @@ void costs_add_notes(struct costs *costs)
     double incomplete = costs->state->incomplete_time / costs->state->sampled_time;
     if (!costs->sampled)
         table_note(costs->table, "Only MPI calls are counted.%s", importer ? "" : " " NO_SAMPLES);
-    if (costs->partial_paths && !costs->state->layout->needs_whole_paths)
+    if (costs->partial_paths && !costs->layout->needs_whole_paths)
         table_note(costs->table, "%s kept only the ends of call paths, so totals are too low. "
                                  "--view timers has its own.",
                    importer ? importer : "The importer");
@@ -370,6 +369,12 @@ void costs_set_place(struct costs *costs, size_t row, uint64_t node)
               cell_lasting(profile_text(costs->profile, place->file)));
     if (place->line)
         table_set(costs->table, row, "line", cell_integer((int64_t)place->line));
+}
+
+struct cell group_cell(uint64_t function, bool is_leaf)
+{
+    const char *group = function == OPENMP_LEAF ? "openmp" : "mpi";
+    return cell_lasting(is_leaf ? group : "user");
 }
 
 struct cell node_path(struct table *table, struct profile *profile, uint64_t node)

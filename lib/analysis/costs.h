@@ -6,6 +6,19 @@
 #include "analysis/breakdown.h"
 #include "analysis/cost_filter.h"
 
+enum {
+    HEEDS_CODE = HEEDS_RANKS | HEEDS_REGION | HEEDS_GROUP
+};
+
+/* clang-format off */
+/* What every view of code has beside its times. */
+#define CODE_COLUMNS                  \
+    {"calls", UNIT_COUNT, NULL},      \
+    {"mpi_time", UNIT_SECONDS, NULL}, \
+    {"samples", UNIT_COUNT, NULL},    \
+    {"total_samples", UNIT_COUNT, NULL}
+/* clang-format on */
+
 struct costs;
 
 struct cost_layout {
@@ -13,12 +26,15 @@ struct cost_layout {
     void (*place)(struct costs *costs, const struct cost *cost);
     /* Optional: the row that takes an imported timer's calls and totals, or NOT_FOUND. */
     size_t (*place_timer)(struct costs *costs, const struct timers_row *timer);
+    void *context;
     bool mpi_only;          /* all but MPI calls is left out, and MPI_Init and MPI_Finalize kept */
     bool counts_calls;      /* `calls` and `time` are those of MPI calls */
     bool needs_whole_paths; /* totals stay absent where an import has only the ends of paths */
 };
 
 struct costs {
+    const struct cost_layout *layout;
+    double weight; /* nanoseconds of the cost that is being placed; 0 for a count */
     struct table *table;
     struct profile *profile;
     struct selection *selection;
@@ -64,6 +80,9 @@ void costs_set_place(struct costs *costs, size_t row, uint64_t node);
 
 /* The functions from the outermost to a node's own. The names stay the profile's. */
 struct cell node_path(struct table *table, struct profile *profile, uint64_t node);
+
+/* "user", or for a leaf "mpi" or "openmp". */
+struct cell group_cell(uint64_t function, bool is_leaf);
 
 /* Adds notes on what the samples leave out. */
 void costs_add_notes(struct costs *costs);

@@ -212,6 +212,11 @@ void table_sort(struct table *table, size_t column, bool descending)
     free(rows);
 }
 
+void table_sort_down(struct table *table, const char *column)
+{
+    table_sort(table, (size_t)table_find_column(table, column), true);
+}
+
 void table_pick_rows(struct table *table, const size_t *rows, size_t count)
 {
     size_t row_size = table->column_count * sizeof(struct cell);
@@ -232,7 +237,8 @@ void table_keep_first(struct table *table, size_t count)
 {
     if (count >= table->row_count)
         return;
-    table->rows_left_out += table->row_count - count;
+    if (table->rows_left_out != ROWS_UNCOUNTED)
+        table->rows_left_out += table->row_count - count;
     table->row_count = count;
 }
 

@@ -63,6 +63,9 @@ struct cell {
     };
 };
 
+/* For rows_left_out: there are more rows, but how many is not known. */
+#define ROWS_UNCOUNTED SIZE_MAX
+
 struct table {
     struct column *columns;
     size_t column_count;
@@ -113,6 +116,7 @@ void table_note(struct table *table, const char *format, ...) __attribute__((for
 
 /* Keeps the order of equal rows, and puts absent values last. */
 void table_sort(struct table *table, size_t column, bool descending);
+void table_sort_down(struct table *table, const char *column);
 void table_keep_first(struct table *table, size_t count);
 
 /* Keeps the listed rows, in that order. */

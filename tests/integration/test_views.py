@@ -1,4 +1,5 @@
 """The views of code and ranks give exact values on a profile whose every time is chosen here."""
+import random
 import statistics
 from collections import Counter
 
@@ -112,6 +113,22 @@ def test_the_tree_is_depth_first_and_its_top_is_a_tree(known):
                              (2, "kernel", 20), (1, "walk", 12), (2, "walk", 8)]
     assert outline("--top", "3") == outline()[:3]
     assert outline("--function", "walk") == [(0, "main", 12), (1, "walk", 12), (2, "walk", 8)]
+
+
+@pytest.mark.parametrize("name", ["tree", "bottom-up"])
+def test_the_top_of_a_random_tree_is_its_heaviest_rows_unchanged(tmp_path, name):
+    chance = random.Random(7)
+    paths = [("main",)]
+    for _ in range(200):
+        paths.append(chance.choice(paths) + (chance.choice(list(LINES)),))
+    write_tau(tmp_path / "tau", 0, list(timers({path: chance.random() for path in paths})))
+    rankprof("import", "tau", "-o", "random.db")
+    whole = view("random.db", name)
+    for top in 1, 2, 10, 50:
+        rows = view("random.db", name, "--top", top)
+        assert [row for row in whole if row in rows] == rows
+        assert sorted(row["total_time"] for row in rows) == sorted(
+            row["total_time"] for row in whole)[-top:]
 
 
 def test_callers_and_the_bottom_up_tree_split_a_function_by_who_calls_it(known):

@@ -238,10 +238,11 @@ void render_text(FILE *out, const struct view *view, const struct table *table,
     else
         put_tables(out, table, style);
 
+    bool counted = table->rows_left_out != ROWS_UNCOUNTED;
     if (table->rows_left_out > 0)
-        fprintf(out, "%s... and %s more; --top 0 shows all%s\n", ink(style, INK_FAINT),
-                text_quantity((double)table->rows_left_out, UNIT_COUNT).text,
-                ink(style, INK_PLAIN));
+        fprintf(out, "%s... and %s%smore; --top 0 shows all%s\n", ink(style, INK_FAINT),
+                counted ? text_quantity((double)table->rows_left_out, UNIT_COUNT).text : "",
+                counted ? " " : "", ink(style, INK_PLAIN));
     if (table->note_count > 0)
         fputc('\n', out);
     for (size_t i = 0; i < table->note_count; i++)

@@ -28,7 +28,7 @@ static void finish_calls(struct costs *costs, const struct view_request *request
         if (call_starts_or_ends_mpi(function))
             table_set(table, row, "share", (struct cell){0});
     }
-    table_sort(table, (size_t)table_find_column(table, "time"), true);
+    table_sort_down(table, "time");
     if (profile_rows(costs->profile, TABLE_calls)->count == 0)
         table_absent(table, "This profile holds no MPI calls.");
 }

@@ -1,20 +1,8 @@
-/* The views of where time goes in the code: by function, line, call path and caller. */
+/* The views of where time goes in the code: by function, line and caller. */
 #include <math.h>
 #include <string.h>
 
 #include "analysis/costs.h"
-
-enum {
-    HEEDS_CODE = HEEDS_RANKS | HEEDS_REGION | HEEDS_GROUP
-};
-
-/* clang-format off */
-#define DETAIL_COLUMNS                      \
-    {"calls", UNIT_COUNT, NULL},            \
-    {"mpi_time", UNIT_SECONDS, NULL},       \
-    {"samples", UNIT_COUNT, NULL},          \
-    {"total_samples", UNIT_COUNT, NULL}
-/* clang-format on */
 
 /* For views whose rows view_compute filters by name, after shares of the whole were taken. */
 static bool fill_unfiltered(struct costs *costs, struct table *table, struct profile *profile,
@@ -23,17 +11,6 @@ static bool fill_unfiltered(struct costs *costs, struct table *table, struct pro
     struct view_request whole = *request;
     whole.function = NULL;
     return costs_fill(costs, table, profile, &whole, layout);
-}
-
-static void sort_by(struct table *table, const char *column)
-{
-    table_sort(table, (size_t)table_find_column(table, column), true);
-}
-
-static struct cell group_cell(uint64_t function, bool is_leaf)
-{
-    const char *group = function == OPENMP_LEAF ? "openmp" : "mpi";
-    return cell_lasting(is_leaf ? group : "user");
 }
 
 /* The key of a flat row is its function, whether that is a leaf, and a file and line. */
@@ -57,8 +34,8 @@ static bool fill_flat(struct table *table, struct profile *profile,
     for (size_t row = 0; filled && costs.sampled && row < table->row_count; row++)
         describe_flat_row(&costs, row);
     table_set_shares(table, costs.self, 0);
-    sort_by(table, costs.total);
-    sort_by(table, costs.self);
+    table_sort_down(table, costs.total);
+    table_sort_down(table, costs.self);
     if (filled && !costs.sampled) {
         table->row_count = 0;
         table_absent(table, NO_SAMPLES);
@@ -128,7 +105,7 @@ static const struct column flat_columns[] = {
     {"line", UNIT_INDEX, NULL},
     {"group", UNIT_TEXT, NULL},
     {"module", UNIT_TEXT, NULL},
-    DETAIL_COLUMNS,
+    CODE_COLUMNS,
 };
 
 const struct view view_hotspots = {
@@ -149,171 +126,6 @@ const struct view view_lines = {
     .spread = "self_time",
     .text_rows = 20,
     .fill = fill_lines,
-};
-
-/* The key is the parent's row plus one, the function, and for a leaf the line that called it. */
-static void place_top_down(struct costs *costs, const struct cost *cost)
-{
-    ARRAY(uint64_t) nodes = {0};
-    for (uint64_t n = cost->node; n; n = profile_node(costs->profile, n)->parent)
-        *ARRAY_APPEND(&nodes) = n;
-    uint64_t parent = 0;
-    for (size_t i = nodes.count; i-- > 0;) {
-        uint64_t function = profile_node(costs->profile, nodes.items[i])->function;
-        size_t row = costs_row(costs, KEY(parent, function, 0, 0));
-        (i == 0 && !cost->leaf ? costs_own : costs_within)(costs, row, nodes.items[i]);
-        parent = row + 1;
-    }
-    if (cost->leaf || !cost->node) {
-        const struct node *site = profile_node(costs->profile, cost->node);
-        costs_own(costs, costs_row(costs, KEY(parent, cost->leaf, site->file + 1, site->line)),
-                  cost->node);
-    }
-    free(nodes.items);
-}
-
-/* The same keys, with the innermost function at the root. */
-static void place_bottom_up(struct costs *costs, const struct cost *cost)
-{
-    size_t row = costs_row(costs, KEY(0, cost_function(costs->profile, cost), cost->leaf != 0, 0));
-    costs_own(costs, row, cost->node);
-    uint64_t n = cost->leaf ? cost->node : profile_node(costs->profile, cost->node)->parent;
-    for (; n; n = profile_node(costs->profile, n)->parent) {
-        row = costs_row(costs, KEY(row + 1, profile_node(costs->profile, n)->function, 0, 0));
-        costs_within(costs, row, n);
-    }
-}
-
-/* The rows are in depth-first order, so the row before ends with a path that this one extends. */
-static void describe_tree(struct costs *costs)
-{
-    struct table *table = costs->table;
-    uint32_t *lengths = allocate(costs->keys.count + 1, sizeof *lengths); /* by origin plus one */
-    const char **before = NULL;
-    for (size_t row = 0; row < table->row_count; row++) {
-        size_t origin = table->origins[row];
-        const uint64_t *key = costs_key(costs, origin);
-        uint32_t depth = lengths[key[0]];
-        lengths[origin + 1] = depth + 1;
-        const char **path = table_allocate(table, (depth + 1) * sizeof *path);
-        for (size_t i = 0; before && i < depth; i++)
-            path[i] = before[i];
-        path[depth] = function_name(costs->profile, key[1]);
-        before = path;
-        table_set(table, row, "function", cell_lasting(path[depth]));
-        table_set(table, row, "group", group_cell(key[1], key[2] && key[1]));
-        table_set(table, row, "path", (struct cell){CELL_PATH, depth + 1, .path = path});
-        table_set(table, row, "depth", cell_integer(depth));
-        costs_set_place(costs, row, costs_hottest_node(costs, origin));
-    }
-    free(lengths);
-}
-
-/* Puts rows that are sorted by total time in depth-first order. A parent has at least its child's
- * time and was added before it, so the sorted rows, even if cut, are a whole tree. */
-static void order_depth_first(struct costs *costs)
-{
-    struct table *table = costs->table;
-    size_t count = table->row_count;
-    /* Positions count from 1; 0 is the root above all rows, and ends a list. */
-    size_t *positions = allocate(costs->keys.count + 1, sizeof *positions);
-    size_t *first_child = allocate(count + 1, sizeof *first_child);
-    size_t *sibling = allocate(count + 1, sizeof *sibling);
-    for (size_t row = 0; row < count; row++)
-        positions[table->origins[row] + 1] = row + 1;
-    for (size_t row = count; row-- > 0;) {
-        size_t parent = positions[costs_key(costs, table->origins[row])[0]];
-        sibling[row + 1] = first_child[parent];
-        first_child[parent] = row + 1;
-    }
-    size_t *order = allocate(count, sizeof *order);
-    size_t *waiting = allocate(count + 1, sizeof *waiting);
-    size_t ordered = 0;
-    size_t depth = 0;
-    for (size_t at = first_child[0]; at; at = depth ? waiting[--depth] : 0) {
-        order[ordered++] = at - 1;
-        if (sibling[at])
-            waiting[depth++] = sibling[at];
-        if (first_child[at])
-            waiting[depth++] = first_child[at];
-    }
-    table_pick_rows(table, order, ordered);
-    free(waiting);
-    free(order);
-    free(sibling);
-    free(first_child);
-    free(positions);
-}
-
-static bool fill_any_tree(struct table *table, struct profile *profile,
-                          const struct view_request *request,
-                          void (*place)(struct costs *, const struct cost *))
-{
-    struct cost_layout layout = {.place = place, .counts_calls = true};
-    struct costs costs;
-    bool filled = costs_fill(&costs, table, profile, request, &layout);
-    if (filled) {
-        double whole = 0;
-        for (size_t row = 0; row < table->row_count; row++)
-            if (!costs_key(&costs, row)[0])
-                whole += fmax(cell_as_number(table_cell(table, row, costs.total)), 0);
-        sort_by(table, costs.total);
-        if (request->top && !request->sort)
-            table_keep_first(table, request->top);
-        order_depth_first(&costs);
-        describe_tree(&costs);
-        table_set_shares(table, costs.total, whole);
-        costs_add_notes(&costs);
-    }
-    costs_free(&costs);
-    return filled;
-}
-
-static bool fill_tree(struct table *table, struct profile *profile,
-                      const struct view_request *request)
-{
-    return fill_any_tree(table, profile, request, place_top_down);
-}
-
-static bool fill_bottom_up(struct table *table, struct profile *profile,
-                           const struct view_request *request)
-{
-    return fill_any_tree(table, profile, request, place_bottom_up);
-}
-
-static const struct column tree_columns[] = {
-    {"function", UNIT_TEXT, "function"},
-    {"share", UNIT_FRACTION, "share"},
-    {"total_time", UNIT_SECONDS, "total (sum)"},
-    {"uncertainty", UNIT_FRACTION, "(+-)"},
-    SPREAD_COLUMNS,
-    {"self_time", UNIT_SECONDS, "self (sum)"},
-    {"file", UNIT_TEXT, "where"},
-    {"line", UNIT_INDEX, NULL},
-    {"depth", UNIT_INDEX, NULL},
-    {"path", UNIT_PATH, NULL},
-    {"group", UNIT_TEXT, NULL},
-    DETAIL_COLUMNS,
-};
-
-const struct view view_tree = {
-    .name = "tree",
-    .description = "the call tree from main downwards, with MPI calls as leaves",
-    VIEW_COLUMNS(tree_columns),
-    .heeds = HEEDS_CODE | HEEDS_FUNCTION,
-    .spread = "total_time",
-    .text_rows = 40,
-    .fill = fill_tree,
-};
-
-const struct view view_bottom_up = {
-    .name = "bottom-up",
-    .description = "the call tree from each function upwards: by which callers its own time came",
-    VIEW_COLUMNS(tree_columns),
-    .heeds = HEEDS_CODE | HEEDS_FUNCTION,
-    .spread = "total_time",
-    .text_rows = 40,
-    .fill = fill_bottom_up,
 };
 
 /* The key is the function, and its caller's function, file and line. */
@@ -351,8 +163,8 @@ static int compare_function_ranks(const void *first, const void *second)
 static void order_by_function(struct costs *costs)
 {
     struct table *table = costs->table;
-    sort_by(table, costs->self);
-    sort_by(table, costs->total);
+    table_sort_down(table, costs->self);
+    table_sort_down(table, costs->total);
     struct key_map functions = {.width = 1};
     double *self_times = allocate(table->row_count, sizeof *self_times);
     struct function_rank *ranks = allocate(table->row_count, sizeof *ranks);
@@ -406,7 +218,7 @@ static const struct column caller_columns[] = {
     {"caller", UNIT_TEXT, "called by"},
     {"file", UNIT_TEXT, "at"},
     {"line", UNIT_INDEX, NULL},
-    DETAIL_COLUMNS,
+    CODE_COLUMNS,
 };
 
 const struct view view_callers = {

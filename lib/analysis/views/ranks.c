@@ -234,7 +234,7 @@ static struct table *folded_ranks(const struct table *table)
         add_group_row(result, &groups.items[i]);
         free(groups.items[i].ranks.items);
     }
-    table_sort(result, (size_t)table_find_column(result, "ranks"), true);
+    table_sort_down(result, "ranks");
     if (result->row_count > MOST_GROUPS) {
         table_note(result, "%zu smaller groups are left out.", result->row_count - MOST_GROUPS);
         result->row_count = MOST_GROUPS;

@@ -70,7 +70,7 @@ static struct table *largest_times(struct profile *profile, const struct view_re
             counted += fmax(cell_as_number(table_row(table, row)[time]), 0);
         /* Threads make the times add up to more than the elapsed time. */
         table_set_shares(table, "self_time", fmax(counted, process_seconds));
-        table_sort(table, (size_t)table_find_column(table, "calls"), true);
+        table_sort_down(table, "calls");
         table_sort(table, time, true);
         size_t shown = 0;
         while (shown < table->row_count && shown < MOST_TIMES &&
