@@ -34,7 +34,7 @@ struct search {
 static struct suspect *suspect_for(struct suspects *suspects, const uint64_t *key, uint64_t frame)
 {
     size_t index = key_map_add(&suspects->keys, key);
-    if (index == suspects->list.count)
+    if (index >= suspects->list.count)
         ARRAY_APPEND(&suspects->list)->frame = frame;
     return &suspects->list.items[index];
 }

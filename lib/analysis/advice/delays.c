@@ -326,7 +326,7 @@ static struct trace trace_site(struct tracer *tracer, struct delays *delays, siz
     if (link.amount <= 0)
         return (struct trace){NOT_FOUND, NOT_FOUND};
 
-    struct delay delay;
+    struct delay delay = {0};
     bool found = follow_chain(tracer, link, &delay);
     return (struct trace){tracer->chain[0].late,
                           found ? add_delay(delays, study, &delay) : NOT_FOUND};

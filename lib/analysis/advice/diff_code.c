@@ -51,7 +51,7 @@ static size_t branch_for(struct name_tree *tree, size_t parent, size_t name)
 {
     parent = tree->flat ? 0 : parent;
     size_t index = key_map_add(&tree->keys, KEY(parent, name));
-    if (index == tree->branches.count)
+    if (index >= tree->branches.count)
         *ARRAY_APPEND(&tree->branches) = (struct branch){.parent = parent, .name = name};
     return index + 1;
 }
@@ -66,7 +66,7 @@ static void map_nodes(struct side *side)
     for (size_t n = 1; n <= count; n++) {
         const struct node *node = profile_node(profile, n);
         size_t index = key_map_add(&functions, KEY(node->function));
-        if (index == names.count) {
+        if (index >= names.count) {
             const char *function = profile_text(profile, node->function);
             char *name = format_text("%.*s", (int)stable_length(function), function);
             *ARRAY_APPEND(&names) = text_pool_add(&side->tree->names, name);

@@ -27,7 +27,7 @@ static void add_value(struct settings *settings, const char *kind, const char *n
     size_t setting =
         key_map_add(&settings->names, KEY(text_pool_add(texts, kind), text_pool_add(texts, name)));
     size_t index = key_map_add(&settings->values, KEY(setting, text_pool_add(texts, value)));
-    if (index == settings->sides.count)
+    if (index >= settings->sides.count)
         ARRAY_APPEND(&settings->sides);
     settings->sides.items[index] |= 1U << settings->side;
 }
@@ -207,7 +207,7 @@ static void add_sizes(struct message_classes *classes, const struct comparison *
             continue;
         size_t index = key_map_add(&classes->keys,
                                    KEY(text_pool_add(&classes->functions, function), size->bin));
-        if (index == classes->list.count)
+        if (index >= classes->list.count)
             *ARRAY_APPEND(&classes->list) = (struct message_class){.shortest = {NAN, NAN}};
         struct message_class *class = &classes->list.items[index];
         class->calls[side] += known(size->calls);

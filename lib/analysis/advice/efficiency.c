@@ -86,7 +86,7 @@ static double busiest_node(const struct study *study, const struct process_times
         if (isnan(useful))
             continue;
         size_t index = key_map_add(&hosts, KEY(study->processes[p].row->host));
-        if (index == nodes.count)
+        if (index >= nodes.count)
             ARRAY_APPEND(&nodes);
         nodes.items[index].useful += useful;
         nodes.items[index].ranks++;

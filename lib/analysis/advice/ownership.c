@@ -23,7 +23,7 @@ static bool matches(struct matcher *matcher, struct profile *profile, uint64_t t
     if (!text)
         return false;
     size_t index = key_map_add(&matcher->texts, KEY(text));
-    if (index == matcher->results.count)
+    if (index >= matcher->results.count)
         *ARRAY_APPEND(&matcher->results) =
             fnmatch(matcher->pattern, profile_text(profile, text), FNM_EXTMATCH) == 0;
     return matcher->results.items[index];

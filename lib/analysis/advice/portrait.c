@@ -71,7 +71,7 @@ static void draw(void *context, size_t process, size_t count, const uint32_t *nu
 struct portrait portrait_of(struct portraits *portraits, size_t process)
 {
     size_t index = key_map_add(&portraits->processes, KEY(process));
-    if (index == portraits->drawn.count) {
+    if (index >= portraits->drawn.count) {
         ARRAY_APPEND(&portraits->drawn)->stays =
             allocate(portraits->sites.count, sizeof(struct stay));
         uint64_t columns = COLUMN_BIT(calls, calls) | COLUMN_BIT(calls, time) |

@@ -174,7 +174,7 @@ static bool report_lock(struct advisor *advisor, const struct rows *waits, size_
             continue;
         open[n - 1] = false;
         size_t index = key_map_add(&threads, KEY(wait->thread));
-        if (index == seconds.count)
+        if (index >= seconds.count)
             ARRAY_APPEND(&seconds);
         seconds.items[index] += known_seconds(wait->wait_time);
         longest = fmax(longest, seconds.items[index]);

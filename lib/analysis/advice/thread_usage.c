@@ -18,7 +18,7 @@ static double count_workers(struct selection *selection, uint32_t job)
             sample->activity != ACTIVITY_WORK)
             continue;
         size_t index = key_map_add(&numbers, KEY(sample->thread));
-        if (index == work.count)
+        if (index >= work.count)
             ARRAY_APPEND(&work);
         work.items[index] += known_seconds(sample->cpu_time);
         most = fmax(most, work.items[index]);

@@ -86,7 +86,7 @@ static struct evidence *gather_evidence(const struct study *study)
     for (size_t n = 1; n <= study->calls->count; n++) {
         uint64_t function = ROW(study->calls, calls, n)->function;
         size_t index = key_map_add(&functions, KEY(function));
-        if (index == found.count)
+        if (index >= found.count)
             *ARRAY_APPEND(&found) = behaviour_of(profile_text(study->profile, function));
         evidence[n - 1].behaviour = found.items[index];
     }
@@ -114,7 +114,7 @@ static double shortest_like(struct shortest_calls *shortest, const struct calls_
                               ? KEY(0, 0, bin)
                               : KEY(call->function, call->communicator, bin);
     size_t index = key_map_add(&shortest->keys, key);
-    if (index == shortest->seconds.count)
+    if (index >= shortest->seconds.count)
         *ARRAY_APPEND(&shortest->seconds) = INFINITY;
     double *seconds = &shortest->seconds.items[index];
     if (duration != FORMAT_UNKNOWN)
