@@ -43,7 +43,8 @@ static const char *read_header(int descriptor, struct rank_file_header *header)
         return strerror(errno);
     if (memcmp(header, &unwritten, sizeof *header) == 0)
         return rank_file_unwritten;
-    size_t magic_length = (size_t)length < sizeof header->magic ? (size_t)length : sizeof header->magic;
+    size_t magic_length =
+        (size_t)length < sizeof header->magic ? (size_t)length : sizeof header->magic;
     if (memcmp(header->magic, RANK_FILE_MAGIC, magic_length) != 0)
         return "it is not a rankprof rank file";
     if ((size_t)length < sizeof *header)

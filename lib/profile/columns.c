@@ -32,7 +32,7 @@ struct stored_block *table_blocks(struct profile *profile, enum table_id table, 
         sqlite3_finalize(query);
     }
     *count = profile->failed ? 0 : loaded->blocks.count;
-    return loaded->blocks.items;
+    return *count ? loaded->blocks.items : NULL;
 }
 
 bool block_is_chosen(const struct profile *profile, const struct stored_block *block,

@@ -4,7 +4,8 @@
 
 #include "profile/reader.h"
 
-/* The blocks of a table, by first slot. All tables cut their blocks at the same slots. */
+/* The blocks of a table, by first slot; NULL if none. All tables cut their blocks at the same
+ * slots. */
 struct stored_block *table_blocks(struct profile *profile, enum table_id table, size_t *count);
 
 /* Whether any of the block's processes is chosen. */

@@ -9,7 +9,7 @@ struct term {
     enum column_role role;
     uint32_t *ends; /* row n is in groups[ends[n - 1]] up to groups[ends[n]] */
     uint32_t *groups;
-    struct stored_block *blocks; /* those still to come */
+    struct stored_block *blocks; /* those still to come; NULL if there are none */
     size_t block_count;
 };
 
@@ -109,14 +109,14 @@ static const uint32_t *evaluation_next(struct evaluation *evaluation)
     evaluation->values.count = 0;
     const struct stored_block *block = NULL;
     for (struct term *term = terms; term < terms + evaluation->terms.count; term++)
-        if (term->block_count && (!block || term->blocks->first_slot < block->first_slot))
+        if (term->blocks && (!block || term->blocks->first_slot < block->first_slot))
             block = term->blocks;
     if (!block)
         return NULL;
     evaluation->block = block;
     bool chosen = block_is_chosen(profile, block, evaluation->selection->chosen);
     for (struct term *term = terms; term < terms + evaluation->terms.count; term++) {
-        if (!term->block_count || term->blocks->first_slot != block->first_slot)
+        if (!term->blocks || term->blocks->first_slot != block->first_slot)
             continue;
         if (term->blocks->slot_count != block->slot_count)
             reader_damaged(profile);
@@ -124,8 +124,7 @@ static const uint32_t *evaluation_next(struct evaluation *evaluation)
             cursor_start(&evaluation->cursor, profile, term->grouping->table, term->blocks);
         while (chosen && cursor_next(&evaluation->cursor))
             add_run(evaluation, term);
-        term->blocks++;
-        term->block_count--;
+        term->blocks = --term->block_count ? term->blocks + 1 : NULL;
     }
     forget_unchosen(evaluation, profile->process_of_slot + block->first_slot);
     return profile->process_of_slot + block->first_slot;

@@ -69,6 +69,12 @@ def test_threads_and_mpi_processes_give_the_same_file(generated):
     assert query("one.db", TOTAL_CALLS) == [(1100 * sum(1000 * (1 + p % 4) for p in range(40)),)]
 
 
+def test_long_csv_has_one_header_and_every_row(generated):
+    rankprof("merge", generated, "-o", "out.db")
+    output = rankprof("query", "out.db", "SELECT rank FROM calls_by_rank", "--format", "csv").stdout
+    assert output.split() == ["rank"] + [str(rank) for rank in range(1100) for _ in range(40)]
+
+
 def test_the_mpi_merge_tells_of_bad_input():
     result = mpirun(2, PREFIX / "bin" / "rankprof-merge-mpi", "nowhere", status=1)
     assert result.stderr.count("rankprof: cannot read nowhere: No such file") == 1

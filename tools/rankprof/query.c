@@ -4,6 +4,11 @@
 
 #include "profile/profile.h"
 #include "rankprof/command.h"
+#include "rankprof/render.h"
+
+enum {
+    CSV_BATCH_ROWS = 4096
+};
 
 /* Besides the connection being read-only, this keeps a statement from reaching other files. */
 static int allow_only_reading(void *context, int action, const char *first, const char *second,
@@ -81,29 +86,39 @@ static struct cell read_cell(struct table *table, sqlite3_stmt *query, int colum
     }
 }
 
-static struct table *run_query(struct profile *profile, const char *sql)
+static struct table *empty_table(sqlite3_stmt *query)
 {
-    sqlite3 *database = profile_database(profile);
-    sqlite3_stmt *query = prepare(profile, database, sql);
-    if (!query)
-        return NULL;
     struct table *table = table_new(NULL, 0);
-    int width = sqlite3_column_count(query);
-    for (int column = 0; column < width; column++)
+    for (int column = 0; column < sqlite3_column_count(query); column++)
         add_column(table, must_have((void *)sqlite3_column_name(query, column)));
-    int status;
-    while ((status = sqlite3_step(query)) == SQLITE_ROW) {
-        struct cell *row = table_add_row(table);
-        for (int column = 0; column < width; column++)
-            row[column] = read_cell(table, query, column);
-    }
-    if (status != SQLITE_DONE || profile_failed(profile)) {
-        report_failure(profile, database);
-        table_free(table);
-        table = NULL;
-    }
-    sqlite3_finalize(query);
     return table;
+}
+
+/* CSV goes out in batches, since the values of all ranks may not fit into memory. */
+static bool print_result(const struct invocation *invocation, struct profile *profile,
+                         sqlite3_stmt *query)
+{
+    const char *format = option_text(invocation, "format");
+    size_t batch = format && strcmp(format, "csv") == 0 ? CSV_BATCH_ROWS : SIZE_MAX;
+    bool failed = false;
+    for (int status = SQLITE_ROW, printed = 0; status == SQLITE_ROW && !failed && !ferror(stdout);
+         printed++) {
+        struct table *table = empty_table(query);
+        while (table->row_count < batch && (status = sqlite3_step(query)) == SQLITE_ROW) {
+            struct cell *row = table_add_row(table);
+            for (int column = 0; column < (int)table->column_count; column++)
+                row[column] = read_cell(table, query, column);
+        }
+        failed = (status != SQLITE_ROW && status != SQLITE_DONE) || profile_failed(profile);
+        if (failed)
+            report_failure(profile, sqlite3_db_handle(query));
+        else if (printed)
+            render_csv_rows(stdout, table);
+        else
+            command_print_table(invocation, "query", table);
+        table_free(table);
+    }
+    return !failed;
 }
 
 static int query(const struct invocation *invocation)
@@ -117,14 +132,12 @@ static int query(const struct invocation *invocation)
     struct profile *profile = command_open_profile(invocation, invocation->arguments[0]);
     if (!profile)
         return STATUS_FAILED;
-    struct table *table =
-        run_query(profile, invocation->arguments[1] ? invocation->arguments[1] : list_tables);
+    const char *sql = invocation->argument_count > 1 ? invocation->arguments[1] : list_tables;
+    sqlite3_stmt *statement = prepare(profile, profile_database(profile), sql);
+    bool done = statement && print_result(invocation, profile, statement);
+    sqlite3_finalize(statement);
     profile_close(profile);
-    if (!table)
-        return STATUS_FAILED;
-    command_print_table(invocation, "query", table);
-    table_free(table);
-    return STATUS_DONE;
+    return done ? STATUS_DONE : STATUS_FAILED;
 }
 
 const struct command command_query = {

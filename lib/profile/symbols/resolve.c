@@ -75,10 +75,11 @@ void resolve_module(struct tree *tree, size_t number, const struct module *modul
                         options->threads);
     binary_close(&binary);
 
-    struct symbol *symbol = known->symbols.items;
-    for (struct symbol *found = fresh.items; fresh.count--; found++) {
-        while (symbol->offset != found->offset)
-            symbol++;
+    for (size_t i = 0, next = 0; i < known->symbols.count && next < fresh.count; i++) {
+        struct symbol *symbol = &known->symbols.items[i];
+        if (symbol->offset != fresh.items[next].offset)
+            continue;
+        struct symbol *found = &fresh.items[next++];
         bool is_better = found->quality > symbol->quality || !symbol->places.count;
         free(is_better ? symbol->places.items : found->places.items);
         if (is_better)
