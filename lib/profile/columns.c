@@ -98,9 +98,8 @@ static bool load_chunk(struct run_cursor *cursor, struct unpacker *unpacker, siz
     if (!profile->chunk_query)
         profile->chunk_query = reader_query(profile, "SELECT data FROM chunks WHERE id = ?");
     sqlite3_stmt *query = profile->chunk_query;
-    sqlite3_bind_int64(
-        query, 1,
-        (int64_t)chunk_id(block->first_chunk, block->width, cursor->chunk, stored_column));
+    sqlite3_bind_int64(query, 1,
+                       (int64_t)chunk_id(block->first_chunk, stored_column, cursor->chunk));
     const void *blob = reader_step(profile, query) ? sqlite3_column_blob(query, 0) : NULL;
     bool loaded = blob && unpacker_load(unpacker, blob, (size_t)sqlite3_column_bytes(query, 0));
     sqlite3_reset(query);

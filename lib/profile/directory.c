@@ -86,11 +86,10 @@ static char *prepare_default_output(const struct launches *launches, const struc
 /* Fills in the request's input. */
 static sqlite3 *merge_launch(const struct launch *launch, struct merge_request request)
 {
-    if (launch->ambiguous) {
-        report_note(
-            "the files of launch %s come from several launches that started at the same time, "
-            "and cannot be told apart; give each its own directory or RANKPROF_RUN_ID",
-            launch->id);
+    if (launch->collision) {
+        report_note("%s is not the only file of its rank: launches that started at the same time "
+                    "cannot be told apart; give each its own directory or RANKPROF_RUN_ID",
+                    launch->collision);
         return NULL;
     }
     request.input.count = launch->paths.count;

@@ -92,28 +92,24 @@ static void store_table(struct merger *merger, const struct job_numbers *jobs, e
     free(name);
 }
 
-static uint64_t symbol_text(struct merger *merger, const struct tree *tree, uint64_t text)
+static void store_symbols(struct store *store, const struct tree *tree, size_t module)
 {
-    return null_if_none(
-        text_pool_add(&merger->united.texts, text_pool_get(&tree->symbol_texts, text)));
-}
-
-static void store_symbols(struct merger *merger, const struct tree *tree, size_t module)
-{
+    ARRAY(struct stored_place) rows = {0};
     for (size_t i = 0; i < tree->modules[module].symbols.count; i++) {
         const struct symbol *symbol = &tree->modules[module].symbols.items[i];
         for (size_t depth = 0; symbol->quality > QUALITY_NONE && depth < symbol->places.count;
              depth++) {
-            const struct place *place = &symbol->places.items[depth];
-            uint64_t function = symbol_text(merger, tree, place->function);
-            uint64_t file = symbol_text(merger, tree, place->file);
-            if (symbol->offset != FORMAT_UNKNOWN)
-                store_numbers(&merger->store, "symbols",
-                              KEY(module, symbol->offset, depth, symbol->quality, function, file,
-                                  null_if_none(place->line)),
-                              7);
+            struct place place = symbol->places.items[depth];
+            place.function = tree->united_texts[place.function];
+            place.file = tree->united_texts[place.file];
+            *ARRAY_APPEND(&rows) = (struct stored_place){symbol->offset, symbol->quality, place};
         }
     }
+    if (rows.count) {
+        pack_matrix(&store->packer, (const uint64_t *)rows.items, rows.count, STORED_PLACE_CELLS);
+        store_packed(store, "symbols", KEY(module), 1);
+    }
+    free(rows.items);
 }
 
 static void store_tree(struct merger *merger)
@@ -129,7 +125,7 @@ static void store_tree(struct merger *merger)
                       9);
     }
     for (size_t module = 1; module < tree.module_count; module++)
-        store_symbols(merger, &tree, module);
+        store_symbols(&merger->store, &tree, module);
     if (!request->options->without_source) {
         struct source source = source_collect(&tree, &merger->united.texts, request->earlier,
                                               request->options->search_path);

@@ -13,6 +13,8 @@ struct file_facts {
     size_t index; /* among the id's files */
     uint32_t rank;
     bool launched; /* readable, and not spawned */
+    bool is_copy;  /* of another file, which is at least as new */
+    uint64_t saved;
     uint64_t size;
     size_t batch_job;
     uint64_t began; /* 0 if unreadable */
@@ -23,8 +25,8 @@ struct file_facts {
 struct group {
     uint64_t began;
     uint64_t ended;
-    bool ambiguous;
-    size_t number; /* before the groups are sorted by time */
+    const struct file_facts *collision; /* a second file of one rank */
+    size_t number;                      /* before the groups are sorted by time */
 };
 
 struct splitter {
@@ -71,11 +73,27 @@ uint64_t launch_start(const struct launch *launch)
     return start;
 }
 
+/* Of two files of the same process, one is a copy that a user left in the directory. */
+static void keep_newer(struct file_facts **newest, struct file_facts *file)
+{
+    struct file_facts *older = file;
+    if (!*newest || file->saved > (*newest)->saved) {
+        older = *newest;
+        *newest = file;
+    }
+    if (older) {
+        older->is_copy = true;
+        older->launched = false;
+    }
+}
+
 static struct file_facts *read_facts(const struct launch *files)
 {
     struct file_facts *facts = allocate(files->paths.count, sizeof *facts);
     struct peeker peeker = {0};
     struct text_pool batch_jobs = {0};
+    struct key_map processes = {.width = 4};
+    struct file_facts **newest = (struct file_facts **)allocate(files->paths.count, sizeof *newest);
     for (size_t i = 0; i < files->paths.count; i++) {
         facts[i] = (struct file_facts){.index = i, .rank = files->ranks.items[i]};
         const struct process_row *process = peek(&peeker, files->paths.items[i]);
@@ -90,7 +108,13 @@ static struct file_facts *read_facts(const struct launch *files)
         facts[i].began = moment(process, process->init_began);
         facts[i].ended =
             unite_values(ROLE_MAX, facts[i].began, moment(process, process->init_ended));
+        facts[i].saved = process->saved;
+        keep_newer(&newest[key_map_add(&processes, KEY(process->world, process->rank, process->pid,
+                                                       process->started_at))],
+                   &facts[i]);
     }
+    free((void *)newest);
+    key_map_free(&processes);
     text_pool_free(&batch_jobs);
     peeker_free(&peeker);
     return facts;
@@ -158,7 +182,8 @@ static struct file_facts *place_overlapping(struct splitter *splitter, struct fi
     struct group *group = &splitter->groups.items[number];
     group->ended = ended;
     for (struct file_facts *file = first; file < end; file++) {
-        group->ambiguous |= has_rank(splitter, number, file->rank);
+        if (has_rank(splitter, number, file->rank))
+            group->collision = file;
         key_map_add(&splitter->members, KEY(number, file->rank));
         file->group = number;
     }
@@ -196,10 +221,13 @@ static void split(struct launches *launches, const struct launch *files)
         const struct group *group = &splitter.groups.items[i];
         added[group->number].id =
             i ? format_text("%s.%zu", files->id, i + 1) : copy_text(files->id);
-        added[group->number].ambiguous = group->ambiguous;
+        added[group->number].collision =
+            group->collision ? files->paths.items[group->collision->index] : NULL;
     }
     qsort(splitter.files, splitter.count, sizeof *file, compare_indexes);
     for (file = splitter.files; file < end; file++) {
+        if (file->is_copy)
+            continue;
         *ARRAY_APPEND(&added[file->group].paths) = files->paths.items[file->index];
         *ARRAY_APPEND(&added[file->group].ranks) = file->rank;
     }

@@ -175,8 +175,9 @@ bool launches_find(struct launches *launches, const char *directory)
     if (found && !launches->all.count) {
         if (some_merged) /* says what is wrong with it */
             profile_close(profile_load(some_merged, false));
-        found = report_error(
-            "there is no profile in %s: it holds no rank-*" RANK_FILE_SUFFIX " file", directory);
+        found = report_error("there is no profile in %s: it holds no rank-*" RANK_FILE_SUFFIX
+                             " file" IMPORT_HINT,
+                             directory);
     }
     free(some_merged);
     if (found && launches->all.count > 1) {

@@ -13,9 +13,9 @@ struct launch {
     char *id;
     ARRAY(char *) paths; /* of its rank files, by rank; they belong to the `launches` */
     ARRAY(uint32_t) ranks;
-    char *merged;        /* the path of its merged file, or NULL */
-    uint64_t started_at; /* only looked up where there are several launches */
-    bool ambiguous;      /* its files come from launches that cannot be told apart */
+    char *merged;          /* the path of its merged file, or NULL */
+    uint64_t started_at;   /* only looked up where there are several launches */
+    const char *collision; /* a second file of some rank, if launches cannot be told apart */
 };
 
 struct launches {

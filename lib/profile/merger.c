@@ -8,6 +8,27 @@
 
 #include "profile/threads.h"
 
+/* The part has them chunk by chunk, and the file column by column. */
+static void store_chunks(struct merger *merger, const struct layout *layout, size_t chunk_count,
+                         const unsigned char **cursor)
+{
+    const unsigned char *start = *cursor;
+    size_t field_count = layout->value_count + 1;
+    for (size_t value = 0; value < field_count; value++) {
+        size_t column = value < layout->value_count ? layout->values[value] : layout->width;
+        *cursor = start;
+        for (size_t field = 0; field < chunk_count * field_count; field++) {
+            size_t length;
+            const void *data = field_next(cursor, &length);
+            if (length && field % field_count == value)
+                store_blob(&merger->store, "chunks",
+                           KEY(chunk_id(merger->next_chunk, column, field / field_count)), 1, data,
+                           length);
+        }
+    }
+    merger->next_chunk = chunk_id(merger->next_chunk, layout->width + 1, 0);
+}
+
 static void store_block(struct merger *merger, const unsigned char **cursor, size_t first_slot)
 {
     size_t length;
@@ -28,17 +49,7 @@ static void store_block(struct merger *merger, const unsigned char **cursor, siz
                      layout->width, merger->next_chunk),
                  4);
 
-    for (size_t chunk = 0; chunk < header->chunk_count; chunk++) {
-        for (size_t value = 0; value <= layout->value_count; value++) {
-            size_t column = value < layout->value_count ? layout->values[value] : layout->width;
-            const void *data = field_next(cursor, &length);
-            if (length)
-                store_blob(&merger->store, "chunks",
-                           KEY(chunk_id(merger->next_chunk, layout->width, chunk, column)), 1, data,
-                           length);
-        }
-    }
-    merger->next_chunk = chunk_id(merger->next_chunk, layout->width, header->chunk_count, 0);
+    store_chunks(merger, layout, header->chunk_count, cursor);
 }
 
 bool merger_absorb(struct merger *merger, const unsigned char *part)

@@ -18,15 +18,13 @@ struct database_header {
     uint32_t application_id;
 };
 
-static const char foreign[] = "it is not a rankprof profile";
+static const char foreign[] = "it is not a rankprof profile" IMPORT_HINT;
 
 bool reader_damaged(struct profile *profile)
 {
     if (!profile->failed && !profile->quiet)
-        report_note(
-            "cannot read %s: it is damaged or truncated; 'rankprof merge' makes it anew from "
-            "the rank files",
-            profile->name);
+        report_note("cannot read %s: it is damaged or truncated; merge or import it again",
+                    profile->name);
     profile->failed = true;
     return false;
 }

@@ -5,6 +5,8 @@
 #include "profile/block.h"
 #include "profile/schema.h"
 
+#define IMPORT_HINT "; 'rankprof import' reads those of TAU and mpiP"
+
 struct stored_block {
     size_t first_slot;
     size_t slot_count;

@@ -39,10 +39,11 @@ enum {
     SPREAD_CELLS = 7
 };
 
-/* Within a block of `width` columns, the slots count as one more. */
-static inline uint64_t chunk_id(uint64_t first_chunk, size_t width, size_t chunk, size_t column)
+/* A column's chunks lie together, so that reading it touches few pages. The slots count as one more
+ * column, after the table's own. */
+static inline uint64_t chunk_id(uint64_t first_chunk, size_t column, size_t chunk)
 {
-    return first_chunk + chunk * (width + 1) + column;
+    return first_chunk + (column << 16) + chunk;
 }
 
 /* The statements that make an empty file; release them with sqlite3_free. */

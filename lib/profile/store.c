@@ -16,13 +16,14 @@ static const char *volatile unfinished_file;
 static void remove_and_end(int signal_number)
 {
     unlink(unfinished_file);
+    signal(signal_number, SIG_DFL);
     raise(signal_number);
 }
 
 static void remove_when_interrupted(const char *path)
 {
     unfinished_file = path;
-    struct sigaction action = {.sa_handler = remove_and_end, .sa_flags = SA_RESETHAND};
+    struct sigaction action = {.sa_handler = remove_and_end};
     for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
         sigaction(ending_signals[i], NULL, &earlier_actions[i]);
         if (earlier_actions[i].sa_handler == SIG_DFL)
@@ -74,8 +75,15 @@ static void create_temporary(struct store *store)
 bool store_open(struct store *store, const char *output, size_t process_count)
 {
     *store = (struct store){.output = output};
-    if (output)
+    if (output) {
+        /* No signal may fall between the file's creation and the handlers that remove it. */
+        sigset_t every;
+        sigset_t earlier;
+        sigfillset(&every);
+        pthread_sigmask(SIG_BLOCK, &every, &earlier);
         create_temporary(store);
+        pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    }
     if (store->failed)
         return false;
     check(store, sqlite3_open_v2(output ? store->temporary : "", &store->database,

@@ -83,6 +83,13 @@ def test_batch_jobs_tell_apart_launches_of_the_same_moment():
     assert listed("job", "ranks_missing") == [("7[1]", 0), ("7[2]", 0)]
 
 
+def test_an_older_copy_of_a_rank_file_is_passed_over():
+    for file in write_launch(2, calls=1, saved=5):
+        file.rename(file.with_stem(file.stem + " (copy)"))
+    write_launch(2, calls=10)
+    assert query("result", TOTAL_CALLS) == [(20,)]
+
+
 def test_stray_files_are_passed_over():
     write_launch(2)
     for name in "notes rank-x.a.1.rprof rank-.rprof ranks-3 profile-.db ._rank-0.a.1.rprof".split():

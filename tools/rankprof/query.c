@@ -30,6 +30,9 @@ static void report_failure(struct profile *profile, sqlite3 *database)
         report_note("a query can only read the profile");
     else if (strncmp(message, "no such ", strlen("no such ")) == 0)
         report_note("%s; 'rankprof query PATH' lists the tables and their columns", message);
+    else if (strncmp(message, "near \".\"", strlen("near \".\"")) == 0)
+        report_note(
+            "dot commands are not SQL; 'rankprof query PATH' lists the tables and their columns");
     else
         report_note("the query failed: %s", message);
 }

@@ -9,36 +9,43 @@ static uint64_t copy_earlier_text(struct tree *tree, struct profile *earlier, ui
     return text_pool_add(&tree->symbol_texts, profile_text(earlier, cell));
 }
 
-static void recall_symbols(struct tree *tree, struct module_symbols *known,
-                           const struct module *module, struct profile *earlier)
+/* Returns its row, or 0. A binary with a build id may have been known under another path. */
+static size_t find_earlier_module(struct profile *earlier, const struct module *module)
 {
     uint64_t path = profile_find_text(earlier, module->path);
     uint64_t build_id = profile_find_text(earlier, module->build_id);
-    if (module->build_id ? !build_id : !path)
-        return;
-    sqlite3_stmt *query = reader_query(
-        earlier,
-        "SELECT offset, quality, function, file, line FROM symbols WHERE module = (SELECT row_id "
-        "FROM stored_modules WHERE ifnull(build_id, 0) = ?2 AND (?2 OR path = ?1) "
-        "ORDER BY path != ?1) ORDER BY offset, depth");
-    sqlite3_bind_int64(query, 1, (int64_t)path);
-    sqlite3_bind_int64(query, 2, (int64_t)build_id);
-    while (reader_step(earlier, query)) {
-        uint64_t offset = column_cell(query, 0);
-        size_t index = first_symbol_from(known->symbols.items, known->symbols.count, offset);
-        struct symbol *symbol = &known->symbols.items[index];
-        if (index == known->symbols.count || symbol->offset != offset ||
-            symbol->places.count >= INLINING_LIMIT || column_cell(query, 1) > QUALITY_LINE ||
-            !profile_text(earlier, column_cell(query, 2)))
-            continue;
-        symbol->quality = (enum symbol_quality)column_cell(query, 1);
-        *ARRAY_APPEND(&symbol->places) = (struct place){
-            copy_earlier_text(tree, earlier, column_cell(query, 2)),
-            copy_earlier_text(tree, earlier, column_cell(query, 3)),
-            (uint64_t)sqlite3_column_int64(query, 4),
-        };
+    const struct rows *modules = profile_rows(earlier, TABLE_modules);
+    size_t found = 0;
+    for (size_t number = 1; (build_id || !module->build_id) && number <= modules->count; number++) {
+        const struct modules_row *row = ROW(modules, modules, number);
+        if (row->build_id == build_id && (row->path == path || (build_id && !found)))
+            found = number;
     }
-    sqlite3_finalize(query);
+    return found;
+}
+
+static void recall_symbols(struct tree *tree, struct module_symbols *known,
+                           const struct module *module, struct profile *earlier)
+{
+    size_t count = 0;
+    struct stored_place *rows = (struct stored_place *)reader_matrix(
+        earlier, "SELECT data FROM symbols WHERE id = ?", find_earlier_module(earlier, module),
+        STORED_PLACE_CELLS, &count);
+    for (size_t i = 0; rows && i < count; i++) {
+        size_t index =
+            first_symbol_from(known->symbols.items, known->symbols.count, rows[i].offset);
+        struct symbol *symbol = &known->symbols.items[index];
+        struct place place = rows[i].place;
+        if (index == known->symbols.count || symbol->offset != rows[i].offset ||
+            symbol->places.count >= INLINING_LIMIT || rows[i].quality > QUALITY_LINE ||
+            !profile_text(earlier, place.function))
+            continue;
+        symbol->quality = (enum symbol_quality)rows[i].quality;
+        place.function = copy_earlier_text(tree, earlier, place.function);
+        place.file = copy_earlier_text(tree, earlier, place.file);
+        *ARRAY_APPEND(&symbol->places) = place;
+    }
+    free(rows);
 }
 
 static void explain_absence(const struct binary *binary, const struct module *module)

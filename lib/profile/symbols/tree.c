@@ -26,7 +26,6 @@ struct builder {
     enum module_role *roles;    /* by module number */
     struct key_map keys;
     ARRAY(uint32_t) depths;
-    uint32_t *texts; /* the united number of each symbol text */
 };
 
 static const struct modules_row *module_row(const struct builder *builder, uint64_t number)
@@ -178,13 +177,28 @@ static uint32_t add_node(struct builder *builder, struct node node, bool lone)
     return (uint32_t)index + 1;
 }
 
-/* Numbers texts in the order of the nodes, which does not depend on the threads' timing. */
-static uint64_t united_text(struct builder *builder, uint64_t symbol_text)
+static void unite_text(struct builder *builder, uint64_t text)
 {
-    if (symbol_text && !builder->texts[symbol_text])
-        builder->texts[symbol_text] = (uint32_t)text_pool_add(
-            &builder->united->texts, text_pool_get(&builder->tree.symbol_texts, symbol_text));
-    return builder->texts[symbol_text];
+    struct tree *tree = &builder->tree;
+    if (text && !tree->united_texts[text])
+        tree->united_texts[text] = (uint32_t)text_pool_add(
+            &builder->united->texts, text_pool_get(&tree->symbol_texts, text));
+}
+
+/* Numbers texts in the order of their addresses, which does not depend on the threads' timing. */
+static void unite_symbol_texts(struct builder *builder)
+{
+    struct tree *tree = &builder->tree;
+    tree->united_texts = allocate(tree->symbol_texts.texts.count + 1, sizeof *tree->united_texts);
+    for (size_t module = 1; module < tree->module_count; module++) {
+        for (size_t i = 0; i < tree->modules[module].symbols.count; i++) {
+            const struct symbol *symbol = &tree->modules[module].symbols.items[i];
+            for (size_t depth = 0; depth < symbol->places.count; depth++) {
+                unite_text(builder, symbol->places.items[depth].function);
+                unite_text(builder, symbol->places.items[depth].file);
+            }
+        }
+    }
 }
 
 static uint32_t add_nodes(struct builder *builder, const struct frames_row *frame, uint32_t parent,
@@ -212,8 +226,8 @@ static uint32_t add_nodes(struct builder *builder, const struct frames_row *fram
     node.offset = frame->offset;
     for (size_t i = 0; i < symbol->places.count; i++) {
         node.inlined = i > 0;
-        node.function = united_text(builder, symbol->places.items[i].function);
-        node.file = united_text(builder, symbol->places.items[i].file);
+        node.function = builder->tree.united_texts[symbol->places.items[i].function];
+        node.file = builder->tree.united_texts[symbol->places.items[i].file];
         node.line = symbol->places.items[i].line;
         node.parent = add_node(builder, node, lone);
     }
@@ -222,7 +236,7 @@ static uint32_t add_nodes(struct builder *builder, const struct frames_row *fram
 
 static void add_all_nodes(struct builder *builder)
 {
-    builder->texts = allocate(builder->tree.symbol_texts.texts.count + 1, sizeof *builder->texts);
+
     for (size_t number = 1; number <= builder->frame_count; number++) {
         const struct frames_row *frame = &builder->frames[number - 1];
         struct frame_state *state = &builder->states[number];
@@ -261,13 +275,14 @@ struct tree tree_build(struct united *united, struct profile *earlier,
                                             (!frame->parent && is_named(&builder, frame, "_start"));
     }
     resolve_modules(&builder, MODULE_C_LIBRARY, earlier, options);
+    unite_symbol_texts(&builder);
     add_all_nodes(&builder);
     for_each_frame_cell(&builder, replace_with_node);
 
     free(builder.states);
     free(builder.roles);
     free(builder.depths.items);
-    free(builder.texts);
+
     key_map_free(&builder.keys);
     return builder.tree;
 }
@@ -281,6 +296,7 @@ void tree_free(struct tree *tree)
         free(module->symbols.items);
     }
     free(tree->modules);
+    free(tree->united_texts);
     free(tree->nodes.items);
     text_pool_free(&tree->symbol_texts);
 }

@@ -10,11 +10,21 @@ struct module_symbols {
     time_t built;                 /* when the binary was last changed; 0 if it was not opened */
 };
 
+/* A row of a module's matrix in the table `symbols`. */
+struct stored_place {
+    uint64_t offset;
+    uint64_t quality;
+    struct place place;
+};
+
+#define STORED_PLACE_CELLS (sizeof(struct stored_place) / sizeof(uint64_t))
+
 struct tree {
     ARRAY(struct node) nodes;       /* node n is items[n - 1] */
     struct module_symbols *modules; /* by row number */
     size_t module_count;            /* with the unused number 0 */
     struct text_pool symbol_texts;  /* of the symbols' places */
+    uint32_t *united_texts; /* the united number of each; all are known once the tree is built */
 };
 
 /* Resolves every address, and replaces each FRAME cell of the united rows and processes with a
