@@ -139,7 +139,7 @@ static bool was_initialised(const struct link_map *mpi)
 /* Texts that MPICH and Open MPI carry even when stripped. */
 static bool program_contains_mpi(void)
 {
-    static const char *const texts[] = {"MPIR_Init_thread", "ompi_mpi_init: "};
+    static const char *const texts[] = {"MPIR_CVAR_DEBUG_HOLD", "ompi_mpi_init: "};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         if (program_holds(PT_LOAD, texts[i], strlen(texts[i])))
             return true;
