@@ -140,7 +140,10 @@ static char *next_field(char *text)
 static bool parse_line(struct scan *scan, char *line, struct mapping *mapping)
 {
     mapping->start = take_number(&line, 16);
+    line++;
+    mapping->end = take_number(&line, 16);
     const char *permissions = next_field(line);
+    mapping->writable = permissions[1] == 'w';
     line = next_field(next_field(line));
     mapping->file_offset = take_number(&line, 16);
     line = next_field(next_field(line));

@@ -11,6 +11,8 @@
 /* Executable pages of a file. */
 struct mapping {
     uintptr_t start;
+    uintptr_t end;
+    bool writable;
     uint64_t file_offset;
     uint64_t inode;
     uintptr_t header; /* where the file's first page is mapped */
