@@ -6,7 +6,7 @@ import pytest
 
 import urgent
 from rank_files import RUNNING, SECOND, Rank
-from support import OPEN_MPI, build, by, rankprof
+from support import OPEN_MPI, SOURCE, build, by, rankprof, view
 
 
 def diff(name, *arguments):
@@ -140,3 +140,20 @@ def test_every_column_is_explained():
     assert {"speedup", "scaling_loss", "slowdown", "before"} <= columns
     for column in columns:
         rankprof("explain", column)
+
+
+def test_code_that_one_run_did_not_sample_is_compared_as_a_whole():
+    heat = build(SOURCE / "examples" / "heat.c", "-lm")
+    sampled, _ = urgent.profile(1, heat, 100)
+    unsampled, _ = urgent.profile(1, heat, 100, options=["--sample-rate", 0])
+    own_code = [row for row in diff("functions", sampled, unsampled)
+                if not row["function"].startswith("MPI_")]
+    assert [row["function"] for row in own_code] == ["(outside MPI)"]
+    assert own_code[0]["time_after"] == pytest.approx(view(unsampled, "summary")[0]["elapsed"],
+                                                      rel=0.1)
+
+
+def test_two_launches_in_one_directory_can_be_compared():
+    Rank(0, 1, launch="old").write()
+    Rank(0, 1, launch="new", at=2000, finalize_began=6 * SECOND).write()
+    assert [row["elapsed"] for row in diff("runs", "--launch", "old", "result", "result")] == [10, 5]

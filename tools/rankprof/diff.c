@@ -46,9 +46,12 @@ static void print_verdict(const struct comparison *comparison)
         printf("The elapsed times are unknown");
     else {
         text_put(stdout, after->name);
-        printf(" is %s (%s) %s than ", SAY_SECONDS(fabs(change)),
-               SAY_SHARE(fabs(change) / before->efficiency.elapsed),
-               change > 0 ? "slower" : "faster");
+        if (fabs(change) <= 0.001 * before->efficiency.elapsed)
+            printf(" is as fast as ");
+        else
+            printf(" is %s (%s) %s than ", SAY_SECONDS(fabs(change)),
+                   SAY_SHARE(fabs(change) / before->efficiency.elapsed),
+                   change > 0 ? "slower" : "faster");
         text_put(stdout, before->name);
     }
     printf(".\n\n");
@@ -94,11 +97,13 @@ static bool print_overview(const struct invocation *invocation, const struct com
             return false;
         if (view != &diff_runs && !table->absent) {
             keep_what_stands_out(table, comparison);
-            if (view != &diff_environment)
+            if (view != &diff_environment && (top || !option_text(invocation, "top")))
                 table_keep_first(table, top ? top : ROWS_IN_OVERVIEW);
             printf("\n%c%s%s\n", view->description[0] - 'a' + 'A', view->description + 1,
                    table->row_count ? "" : ": no notable difference.");
         }
+        if (table->absent && (view == &diff_functions || view == &diff_scaling_loss))
+            printf("\n%s\n", table->absent);
         if (table->row_count)
             print_table(invocation, view, table);
         table_free(table);
@@ -163,11 +168,24 @@ static int compare(const struct invocation *invocation, struct compared_run *run
     return passed ? STATUS_DONE : STATUS_FAILED;
 }
 
+/* Each --launch belongs to the path in the same place. */
+static struct profile *open_run(const struct invocation *invocation, size_t index)
+{
+    struct invocation own = *invocation;
+    own.option_count = 0;
+    for (size_t i = 0, launches = 0; i < invocation->option_count; i++)
+        if (strcmp(invocation->options[i].option->name, "launch") == 0 && launches++ == index) {
+            own.options = &invocation->options[i];
+            own.option_count = 1;
+        }
+    return command_open_profile(&own, invocation->arguments[index]);
+}
+
 static int run(const struct invocation *invocation)
 {
     int64_t top = 0;
     double percent = NAN;
-    if (!option_integer(invocation, "top", 1, INT32_MAX, &top) ||
+    if (!option_integer(invocation, "top", 0, INT32_MAX, &top) ||
         !option_number(invocation, "fail-above", 0, 1e6, &percent))
         return STATUS_USAGE;
 
@@ -176,7 +194,7 @@ static int run(const struct invocation *invocation)
     size_t opened = 0;
     for (; opened < count; opened++) {
         runs[opened].name = invocation->arguments[opened];
-        runs[opened].profile = command_open_profile(invocation, runs[opened].name);
+        runs[opened].profile = open_run(invocation, opened);
         if (!runs[opened].profile)
             break;
     }
@@ -196,7 +214,10 @@ static const struct command_option options[] = {
      .value = "PERCENT",
      .help = "exit with status 1 if a run is slower than the first by more than this"},
     {.name = "weak", .help = "the problem grows with the ranks, so the ideal time stays the same"},
-    {.name = "top", .value = "N", .help = "show only the first N rows"},
+    {.name = "top", .value = "N", .help = "show only the first N rows; 0 for all"},
+    {.name = "launch",
+     .value = "ID",
+     .help = "which launch in the first PATH; given again, in the next (default: the latest)"},
     OPTION_FORMAT,
     {0},
 };

@@ -24,7 +24,7 @@ static void measure(struct compared_run *run)
         run->ranks++;
         run->complete &= row->state != PROCESS_RUNNING && row->state != PROCESS_INTERRUPTED;
         run->useful += times.elapsed[p] - times.mpi_time[p];
-        if (row->init_ended != FORMAT_UNKNOWN) {
+        if (row->init_began != FORMAT_UNKNOWN && row->init_ended != FORMAT_UNKNOWN) {
             run->startup += known_seconds(row->init_ended);
             started++;
         }

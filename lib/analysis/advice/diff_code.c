@@ -1,10 +1,12 @@
 /* Compares two runs by function and by call path. Paths are matched by their functions' names, so
  * a rebuild that moves lines and addresses changes nothing. */
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
 #include "analysis/advice/diff.h"
 #include "analysis/advice/study.h"
+#include "analysis/compute/common.h"
 
 /* A path of names. Its number is its place in the tree's list plus one; 0 is the empty path. */
 struct branch {
@@ -47,6 +49,12 @@ static size_t stable_length(const char *name)
     return length;
 }
 
+static struct branch *branch_at(const struct name_tree *tree, size_t number)
+{
+    assert(number >= 1 && number <= tree->branches.count && tree->branches.items);
+    return &tree->branches.items[number - 1];
+}
+
 static size_t branch_for(struct name_tree *tree, size_t parent, size_t name)
 {
     parent = tree->flat ? 0 : parent;
@@ -74,7 +82,7 @@ static void map_nodes(struct side *side)
         }
         /* A function that the compiler split seems to call itself. */
         size_t parent = side->branches[node->parent];
-        bool repeats = parent && side->tree->branches.items[parent - 1].name == names.items[index];
+        bool repeats = parent && branch_at(side->tree, parent)->name == names.items[index];
         side->branches[n] = repeats ? parent : branch_for(side->tree, parent, names.items[index]);
     }
     free(names.items);
@@ -90,7 +98,7 @@ static struct branch *add_time(struct side *side, uint64_t frame, const char *ca
     if (callee || !number)
         number =
             branch_for(tree, number, text_pool_add(&tree->names, callee ? callee : "(unknown)"));
-    struct branch *branch = &tree->branches.items[number - 1];
+    struct branch *branch = branch_at(tree, number);
     branch->time[side->number] += seconds / side->run->ranks;
 
     /* The line is the last run's hottest, unless only the first has this path. */
@@ -141,6 +149,12 @@ static void add_own_code(struct side *side)
         add_time(side, 0, "(asleep, blocked or not sampled)", unseen);
 }
 
+static bool sampled_alike(const struct comparison *comparison)
+{
+    return selection_has_rows(compared_side(comparison, 0)->everyone, TABLE_samples) ==
+           selection_has_rows(compared_side(comparison, 1)->everyone, TABLE_samples);
+}
+
 static struct name_tree tree_of(const struct comparison *comparison, bool flat)
 {
     struct name_tree tree = {.flat = flat, .keys.width = 2};
@@ -150,7 +164,10 @@ static struct name_tree tree_of(const struct comparison *comparison, bool flat)
         struct side side = {&tree, compared_side(comparison, number), number, NULL};
         map_nodes(&side);
         add_calls(&side);
-        add_own_code(&side);
+        if (sampled_alike(comparison))
+            add_own_code(&side);
+        else
+            add_time(&side, 0, "(outside MPI)", side.run->useful);
         free(side.branches);
     }
     return tree;
@@ -159,12 +176,12 @@ static struct name_tree tree_of(const struct comparison *comparison, bool flat)
 static struct cell cell_of_path(struct table *table, const struct name_tree *tree, size_t number)
 {
     size_t depth = 0;
-    for (size_t at = number; at; at = tree->branches.items[at - 1].parent)
+    for (size_t at = number; at; at = branch_at(tree, at)->parent)
         depth++;
     const char **names = allocate(depth, sizeof *names);
     size_t i = depth;
-    for (size_t at = number; at; at = tree->branches.items[at - 1].parent)
-        names[--i] = text_pool_get(&tree->names, tree->branches.items[at - 1].name);
+    for (size_t at = number; at; at = branch_at(tree, at)->parent)
+        names[--i] = text_pool_get(&tree->names, branch_at(tree, at)->name);
     struct cell cell = cell_path(table, names, depth);
     free(names);
     return cell;
@@ -229,6 +246,10 @@ static int larger_change_first(const void *a, const void *b, void *branches)
 /* Fills as many of the columns as the table has. */
 static void fill(struct table *table, const struct comparison *comparison)
 {
+    if (isnan(compared_side(comparison, 0)->useful + compared_side(comparison, 1)->useful)) {
+        table_absent(table, "One of the runs has no times to compare.");
+        return;
+    }
     bool by_loss = table->column_count > SCALING_LOSS;
     struct name_tree tree = tree_of(comparison, table->column_count <= PATH);
     size_t *order = allocate(tree.branches.count, sizeof *order);
@@ -241,6 +262,12 @@ static void fill(struct table *table, const struct comparison *comparison)
         const char *name = text_pool_get(&tree.names, branch->name);
         if ((branch->time[0] == 0 && branch->time[1] == 0 && !branch->is_mpi) ||
             (by_loss && call_starts_or_ends_mpi(name)))
+            continue;
+        /* Some profilers do not time the start and end of MPI. */
+        bool comparable =
+            !call_starts_or_ends_mpi(name) ||
+            !isnan(compared_side(comparison, 0)->startup + compared_side(comparison, 1)->startup);
+        if (!comparable)
             continue;
         struct cell *row = table_add_row(table);
         row[FUNCTION] = cell_text(table, name);

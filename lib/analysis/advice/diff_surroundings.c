@@ -16,6 +16,7 @@ struct settings {
     struct key_map values; /* setting, value */
     ARRAY(unsigned) sides; /* by value: bit n if side n has it */
     int side;
+    bool imported; /* one run is, so what it lacks may only be unrecorded */
 };
 
 static void add_value(struct settings *settings, const char *kind, const char *name,
@@ -45,8 +46,9 @@ static void add_attributes(struct settings *settings, const struct compared_run 
         const char *kind = profile_text(run->profile, row->kind);
         const char *name = profile_text(run->profile, row->name);
         const char *value = profile_text(run->profile, row->value);
-        /* These differ between any two runs. */
-        if (is_named(kind, "batch") ||
+        settings->imported |= is_named(kind, "import");
+        /* These differ between any two runs, or are no setting. */
+        if (is_named(kind, "batch") || is_named(kind, "import") ||
             (is_named(kind, "tau") && name && strcasestr(name, "time")) ||
             (is_named(kind, "option") && (is_named(name, "output") || is_named(name, "label"))))
             continue;
@@ -68,7 +70,7 @@ static void add_libraries(struct settings *settings, const struct compared_run *
     for (size_t n = 1; n <= rows->count; n++) {
         const char *path = profile_text(run->profile, ROW(rows, modules, n)->path);
         const char *build = profile_text(run->profile, ROW(rows, modules, n)->build_id);
-        if (!path)
+        if (!path || (!build && !strstr(path, ".so")))
             continue;
         const char *file = basename(path);
         const char *suffix = strstr(file, ".so");
@@ -149,7 +151,10 @@ static void fill_environment(struct table *table, const struct comparison *compa
                    text_pool_get(&settings.texts, key[1]));
     }
     for (size_t i = 0; i < settings.names.count; i++) {
-        if (listings[i].own[0].count + listings[i].own[1].count == 0)
+        size_t before = listings[i].own[0].count;
+        size_t after = listings[i].own[1].count;
+        if (before + after == 0 ||
+            (settings.imported && !listings[i].common.count && !(before && after)))
             continue;
         struct cell *row = table_add_row(table);
         row[0] = cell_text(table, text_pool_get(&settings.texts, settings.names.keys[2 * i]));

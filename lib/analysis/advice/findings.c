@@ -222,8 +222,13 @@ static void apply_rules(struct table *table, const struct study *study,
 /* Silence would pass for health. */
 static void note_what_is_unexplained(struct table *table, const struct study *study)
 {
-    double efficiency = study->efficiency.parallel_efficiency;
-    if (table->row_count == 0 && efficiency < 0.8 && study->efficiency.elapsed >= 0.1)
+    if (table->row_count > 0 || !(study->efficiency.parallel_efficiency < 0.8) ||
+        study->efficiency.elapsed < 0.1)
+        return;
+    if (selection_has_rows(study->chosen, TABLE_pending))
+        table_note(table, "Some ranks are in MPI calls that have not returned. `rankprof status` "
+                          "shows what they wait for, and names a deadlock.");
+    else
         table_note(table,
                    "MPI takes %s of the time, but no late rank or wasteful habit stands out. "
                    "The sites and sizes views show which messages cost it.",

@@ -43,7 +43,7 @@ static bool follows_from(const struct advisor *advisor, site_test *test, size_t 
     if (index == NOT_FOUND || advisor->explained[site] || test(advisor, site))
         return false;
     const struct delay *delay = &advisor->delays.list.items[index];
-    return (delay->in_call && test(advisor, delay->site)) ||
+    return ((delay->in_call || !delay->cause.exact) && test(advisor, delay->site)) ||
            (delay->wait_kind == WAIT_POLLING && test(advisor, delay->wait_site));
 }
 

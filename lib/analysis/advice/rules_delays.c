@@ -154,7 +154,9 @@ static struct problem remaining_imbalance(struct advisor *advisor, const struct 
         /* A rank is not idle while it reads, writes or does what another finding is about. */
         if (site->job == study->job && (advisor->explained[i] || call_is_io(site->function)))
             problem.wait -= site->time;
-        else if (site->job == study->job && site->wait > (problem.site ? problem.site->wait : 0))
+        else if (site->job == study->job && site->time > (problem.site ? problem.site->time : 0) &&
+                 (site->kind == WAIT_FINALIZE ? site->wait > site->time / 2
+                                              : !call_starts_or_ends_mpi(site->function)))
             problem.site = site;
     }
     struct delay delay;

@@ -1,6 +1,8 @@
 /* Chooses the job to study and groups its MPI calls into sites. */
 #include "analysis/advice/study.h"
 
+#include <string.h>
+
 static void add_to_site(struct site *site, size_t number, const struct call_model *model,
                         const struct calls_row *call)
 {
@@ -47,8 +49,11 @@ static void weigh_sites(struct study *study, size_t column)
         selection_spreads(study->everyone, GROUPING(calls, column, members, count, count));
     for (size_t i = 0; i < count; i++) {
         struct site *site = &study->sites.items[study->models[i].site];
-        /* What comes before MPI starts is no part of the elapsed time. */
-        if (study->models[i].kind == WAIT_FINALIZE || !call_starts_or_ends_mpi(site->function))
+        /* Nobody waits for what comes before they have started. */
+        bool starts =
+            strncmp(site->function, "MPI_Comm_spawn", strlen("MPI_Comm_spawn")) == 0 ||
+            (study->models[i].kind != WAIT_FINALIZE && call_starts_or_ends_mpi(site->function));
+        if (!starts)
             site->weight += known_seconds(spreads[i].max);
     }
     free(spreads);

@@ -29,7 +29,7 @@ static double count_workers(struct selection *selection, uint32_t job)
     for (size_t n = 1; n <= threads->count; n++) {
         const struct threads_row *thread = ROW(threads, threads, n);
         size_t index = key_map_find(&numbers, KEY(thread->thread));
-        bool works = index != NOT_FOUND && work.items[index] >= most / 20;
+        bool works = index < work.count && work.items[index] >= most / 20;
         if (threads->jobs[n - 1] == job && (works || thread->kind == THREAD_OPENMP))
             workers += threads->holders[n - 1];
     }
