@@ -130,14 +130,16 @@ def test_the_page_keeps_the_licence_of_d3():
     (["nowhere"], "nowhere"),
     (["run.db", "nowhere"], "nowhere"),
     (["run.db", "--metric", "x = no_such_column"], "no_such_column"),
-    (["run.db", "-o", "run.db"], "is the input"),
+    (["run.db", "-o", "run.db"], "is not an HTML page"),
+    (["other.db", "-o", "run.db"], "is not an HTML page"),
     (["run.db", "-o", "no/such/directory.html"], "No such file or directory"),
     (["run.db", "-o", "/dev/full"], "No space left"),
 ])
 def test_a_failure_names_its_cause_and_spares_what_was_there(arguments, cause):
     rankprof("merge", result_of("two"), "-o", "run.db")
+    shutil.copy("run.db", "other.db")
     merged = Path("run.db").read_bytes()
-    Path("earlier.html").write_text("an earlier report")
+    Path("earlier.html").write_text("<!DOCTYPE html>an earlier report")
     assert cause in rankprof("html", "-o", "earlier.html", *arguments, status=1).stderr
-    assert Path("earlier.html").read_text() == "an earlier report"
+    assert Path("earlier.html").read_text() == "<!DOCTYPE html>an earlier report"
     assert Path("run.db").read_bytes() == merged

@@ -52,8 +52,7 @@ static uint32_t *read_clusters(const struct profile *profile, const struct table
     return cluster_rows;
 }
 
-static void mark_odd(struct bins *bins, const struct table *ranks,
-                     double *oddness)
+static void mark_odd(struct bins *bins, const struct table *ranks, double *oddness)
 {
     for (size_t column = 0; column < ranks->column_count; column++) {
         if (!unit_is_amount(ranks->columns[column].unit))
@@ -95,10 +94,9 @@ static struct table *describe(const struct bins *bins, struct profile *profile,
                               const struct table *clusters, const uint32_t *cluster_rows)
 {
     static const struct column columns[] = {
-        {"job", UNIT_INDEX, NULL},     {"ranks", UNIT_RANKS, NULL},
-        {"size", UNIT_COUNT, NULL},    {"state", UNIT_TEXT, NULL},
-        {"cluster", UNIT_INDEX, NULL}, {"odd", UNIT_FLAG, NULL},
-        {"host", UNIT_TEXT, NULL},     {"more_hosts", UNIT_FLAG, NULL},
+        {"job", UNIT_INDEX, NULL},  {"ranks", UNIT_RANKS, NULL},     {"size", UNIT_COUNT, NULL},
+        {"state", UNIT_TEXT, NULL}, {"cluster", UNIT_INDEX, NULL},   {"odd", UNIT_FLAG, NULL},
+        {"host", UNIT_TEXT, NULL},  {"more_hosts", UNIT_FLAG, NULL},
     };
     const struct process *processes = profile_processes(profile, &(size_t){0});
     struct table *table = table_new(columns, COUNT_OF(columns));
@@ -172,8 +170,8 @@ void bins_free(struct bins *bins)
     table_free(bins->table);
     free(bins->of_process);
     free(bins->odd);
-free(bins->present);
-binned_free(&bins->sums);
+    free(bins->present);
+    binned_free(&bins->sums);
 }
 
 static void count_buckets(const double *values, size_t count, double *buckets)

@@ -18,9 +18,9 @@ struct bins {
     size_t process_count;
     uint32_t *of_process;
     bool *odd;           /* by process: it stands out, and is alone in its bin */
-    uint32_t *present; /* by bin: how many of its processes left a profile */
- struct table *table; /* a row for each bin */
- struct binned sums;
+    uint32_t *present;   /* by bin: how many of its processes left a profile */
+    struct table *table; /* a row for each bin */
+    struct binned sums;
 };
 
 /* From the whole tables of the views of these names. `ranks` is in order of process. */

@@ -13,11 +13,11 @@ extern const char viewer_style[];
 
 /* The policy makes the browser refuse any request to the network. */
 static const char head[] =
-    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-    "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:\">\n"
-    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-    "<link rel=\"icon\" href=\"data:,\">\n<title>rankprof</title>\n";
+    PAGE_START "\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+               "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+               "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:\">\n"
+               "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+               "<link rel=\"icon\" href=\"data:,\">\n<title>rankprof</title>\n";
 
 static const char placeholder[] =
     "<p id=\"loading\" class=\"absent\">This report needs JavaScript. If this line stays in a "

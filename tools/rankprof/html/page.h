@@ -9,6 +9,8 @@
 
 #include "profile/utility.h"
 
+#define PAGE_START "<!DOCTYPE html>"
+
 struct page {
     FILE *json;
     ARRAY(float) numbers;

@@ -2,11 +2,12 @@
 #include "rankprof/html/report.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "analysis/glossary.h"
 #include "config.h"
 #include "profile/exchange/export.h"
-#include "profile/exchange/import.h"
+
 #include "rankprof/html/parts.h"
 
 static void put_glossary(struct page *page)
@@ -80,20 +81,38 @@ static char *default_output(const struct invocation *invocation)
     return output;
 }
 
+/* A slip in -o must not cost the user a profile or a program. */
+static bool may_replace(const char *output)
+{
+    struct stat status;
+    if (strcmp(output, "-") == 0 || stat(output, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size == 0)
+        return true;
+    char start[sizeof PAGE_START] = "";
+    FILE *file = fopen(output, "re");
+    bool is_page = file && fgets(start, sizeof start, file) && strcasecmp(start, PAGE_START) == 0;
+    if (file)
+        fclose(file);
+    return is_page ||
+           report_error(
+               "%s exists and is not an HTML page; remove it, or choose another name with -o",
+               output);
+}
+
 int html_report(const struct invocation *invocation)
 {
     const char *given = option_text(invocation, "output");
     char *output = given ? copy_text(given) : default_output(invocation);
     struct compared_run *runs = allocate(invocation->argument_count, sizeof *runs);
     size_t opened = 0;
-    for (; opened < invocation->argument_count; opened++) {
-        const char *path = runs[opened].name = invocation->arguments[opened];
-        if (output_spares_input(path, output))
-            runs[opened].profile = command_open_profile(invocation, path);
-        if (!runs[opened].profile)
-            break;
+    bool ready = may_replace(output);
+    while (ready && opened < invocation->argument_count) {
+        runs[opened].name = invocation->arguments[opened];
+        runs[opened].profile = command_open_profile(invocation, runs[opened].name);
+        ready = runs[opened].profile;
+        opened += ready;
     }
-    bool written = opened == invocation->argument_count && write_report(invocation, runs, output);
+    bool written = ready && write_report(invocation, runs, output);
     for (size_t i = 0; i < opened; i++)
         profile_close(runs[i].profile);
     free(runs);

@@ -1,14 +1,14 @@
 /* Computes every view of a run for a page, with the values by rank behind those that get charts. */
 #include <string.h>
 
-#include "rankprof/html/by_rank.h"
 #include "analysis/values.h"
+#include "rankprof/html/by_rank.h"
 #include "rankprof/html/parts.h"
 #include "rankprof/html/tables.h"
 
 enum {
     USUAL_ROWS = 1000,
- TREE_ROWS = 4000,
+    TREE_ROWS = 4000,
 };
 
 #define ALL_ROWS SIZE_MAX
@@ -18,7 +18,7 @@ struct plan {
     const char *view;
     size_t rows;          /* 0 leaves the view out: the page shows the same in another way */
     const char *function; /* for the request */
-    bool is_drawn; /* it is not listed as a table, so it needs no min, mean, max or path */
+    bool is_drawn;        /* it is not listed as a table, so it needs no min, mean, max or path */
     struct rank_detail detail;
 };
 

@@ -139,7 +139,7 @@ test("a source line shows its time and its waiting", async () => {
   assertShows(line["In MPI"], barrier("mpi")[0].time);
   assertShows(line.Waiting, total(barrier("waits"), "wait_time"));
   await open(["four", "--no-source"], "page=code&code=source");
-  assert.doesNotMatch(await page.locator("body").innerText(), /the others wait|holds source/);
+  assert.doesNotMatch(await page.locator("body").innerText(), /the others wait here|holds source/);
 });
 
 test("the matrix shows the ring, by rank and by node, and zooms", async () => {

@@ -99,9 +99,9 @@ export function matrixCard(): HTMLElement {
     show(start(shown.source, row), start(shown.destination, column), wanted);
   };
   const zoomButton = (label: string, factor: number, disabled: boolean): HTMLElement => {
-    const middle = (count - 1) / 2;
+    const inset = (shown.span * (1 - factor)) / 2;
     const made = button(label, () => {
-      showAround({ row: middle, column: middle }, shown.span * factor);
+      show(shown.source + inset, shown.destination + inset, shown.span * factor);
     });
     made.disabled = disabled;
     return made;
