@@ -47,7 +47,8 @@ enum {
     C(system_time, FIELD, NUMBER)      /* nanoseconds */                                    \
     C(voluntary_switches, FIELD, NUMBER)                                                    \
     C(forced_switches, FIELD, NUMBER)                                                       \
-    C(last_frame, FIELD, FRAME)        /* of the main thread's last sample outside MPI */
+    C(last_frame, FIELD, FRAME)        /* of the main thread's last sample outside MPI */   \
+    C(queued_time, FIELD, NUMBER)      /* nanoseconds that the main thread waited for a CPU */
 
 /* Kinds: "system", "mpi", "environment", "batch", "option", and "note" for a feature that is off
  * or limited, with the reason as the value. */

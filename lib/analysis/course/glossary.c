@@ -9,7 +9,6 @@ const struct glossary_entry glossary_process[] = {
     {"snapshot_age", "How long ago the oldest snapshot of these ranks was saved.",
      "In a running job it is under 1 s or a tenth of the elapsed time, and under 2 minutes.",
      "For fresher ones, run with --snapshot-interval."},
-    {"rank_list", "The ranks that this row stands for.", NULL, NULL},
     {"waits_for", "The peers and tags of the messages that a call has not yet finished with.", NULL,
      NULL},
     {"time_in_call",

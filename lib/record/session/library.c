@@ -38,13 +38,13 @@ static void start_extension(const struct collection_description *collection)
 {
     char path[PATH_MAX];
     library_path(path, sizeof path, collection->object);
-    void *handle = dlopen(path, RTLD_NOW | (collection->needs_preload ? RTLD_NOLOAD : 0));
+    void *handle = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
     void (*start)(const struct recorder_services *) =
         handle ? dlsym(handle, "rankprof_extension_start") : NULL;
     const char *problem = dlerror();
     if (start)
         start(&recorder_services);
-    else if (collection->needs_preload && !problem)
+    else if (!problem)
         session_warn(collection->name, "add %s to LD_PRELOAD, or use rankprof run", path);
     else
         session_warn(collection->name, "not available in this installation: %s", problem);

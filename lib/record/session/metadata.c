@@ -169,6 +169,14 @@ static uint64_t nanoseconds(struct timeval time)
     return (uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
 }
 
+/* A kernel that keeps no such statistics shows zeros. */
+static uint64_t queued_time(void)
+{
+    char text[128], *rest;
+    words_read_file("/proc/self/schedstat", text, sizeof text);
+    return strtoull(text, &rest, 10) ? strtoull(rest, NULL, 10) : FORMAT_UNKNOWN;
+}
+
 static void save_attribute(struct encoder *encoder, const char *kind, const char *name,
                            const char *value)
 {
@@ -201,5 +209,6 @@ void metadata_save(struct encoder *encoder, const struct identity *identity,
     row->user_time = nanoseconds(usage.ru_utime);
     row->system_time = nanoseconds(usage.ru_stime);
     row->voluntary_switches = (uint64_t)usage.ru_nvcsw;
+    row->queued_time = queued_time();
     row->forced_switches = (uint64_t)usage.ru_nivcsw;
 }

@@ -8,7 +8,7 @@
 /* Copies what the program might change later. */
 void metadata_start(void);
 
-/* Saves the attributes, and fills in the columns of `row` from `host` on. */
+/* Saves the attributes, and fills in the columns of `row` on the process and its resources. */
 void metadata_save(struct encoder *encoder, const struct identity *identity,
                    struct process_row *row);
 

@@ -15,8 +15,8 @@
 #define MEMBER(name) .offset = offsetof(struct run_options, name)
 
 const struct collection_description collections[COLLECTION_COUNT] = {
-    [COLLECT_LOCKS] = {"locks", "librankprof-locks.so", true, NULL},
-    [COLLECT_MEMORY_ACCESS] = {"memory-access", "librankprof-access.so", false, "x86-64 and Zydis"},
+    [COLLECT_LOCKS] = {"locks", "librankprof-locks.so", NULL},
+    [COLLECT_MEMORY_ACCESS] = {"memory-access", "librankprof-access.so", "x86-64 and Zydis"},
 };
 
 const struct run_option run_option_table[] = {

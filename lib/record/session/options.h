@@ -11,7 +11,7 @@
 /* Set by `rankprof run` to "PID:DIRECTORY": the process that it becomes, and where it began. */
 #define RUN_PROCESS_VARIABLE "RANKPROF_RUN_PROCESS"
 
-/* The analyses that --collect adds. Each is the shared object librankprof-OBJECT.so. */
+/* The analyses that --collect adds. Each is a shared object that has to be preloaded. */
 enum collection {
     COLLECT_LOCKS,
     COLLECT_MEMORY_ACCESS,
@@ -21,7 +21,6 @@ enum collection {
 struct collection_description {
     const char *name;
     const char *object;
-    bool needs_preload;    /* dlopen would come too late */
     const char *condition; /* on which it is built, or NULL */
 };
 
