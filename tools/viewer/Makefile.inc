@@ -66,6 +66,7 @@ bin_rankprof_SOURCES += \
 	tools/rankprof/html/parts.h \
 	tools/rankprof/html/report.c \
 	tools/rankprof/html/run.c \
+	tools/rankprof/html/source.c \
 	tools/rankprof/html/tables.c \
 	tools/rankprof/html/tables.h \
 	tools/rankprof/html/timeline.c \

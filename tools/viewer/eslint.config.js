@@ -21,5 +21,9 @@ export default defineConfig(
       ],
     },
   },
-  { files: ["tests/**"], extends: [typescript.configs.disableTypeChecked] },
+  {
+    files: ["tests/**"],
+    extends: [typescript.configs.disableTypeChecked],
+    rules: { "no-restricted-properties": "off" },
+  },
 );

@@ -14,7 +14,10 @@ struct run_options {
 /* An object with all views of a run. */
 bool put_run(struct page *page, const struct compared_run *run, const struct run_options *options);
 
-/* The members "hosts" and "traffic" of that object, and its member "timeline". */
+/* The source view of all functions, as far as it fits a page; NULL after an error. */
+struct table *source_for_page(struct page *page, struct profile *profile, bool without_text);
+
+/* The members "hosts" and "traffic" of a run, and its member "timeline". */
 bool put_traffic(struct page *page, struct profile *profile);
 bool put_timeline(struct page *page, struct profile *profile, const struct bins *bins);
 

@@ -9,16 +9,15 @@
 enum {
     USUAL_ROWS = 1000,
     TREE_ROWS = 4000,
+    LONGEST_PATH = 12, /* in functions, of which the innermost stay */
 };
-
-#define ALL_ROWS SIZE_MAX
 
 /* What a page takes of a view. Any view that is not listed gives its first USUAL_ROWS rows. */
 struct plan {
     const char *view;
-    size_t rows;          /* 0 leaves the view out: the page shows the same in another way */
-    const char *function; /* for the request */
-    bool is_drawn;        /* it is not listed as a table, so it needs no min, mean, max or path */
+    size_t rows; /* 0 leaves the view out: the page shows the same in another way */
+
+    bool is_drawn; /* it is not listed as a table, so it needs no min, mean, max or path */
     struct rank_detail detail;
 };
 
@@ -28,7 +27,7 @@ static const struct plan plans[] = {
     {"tree", TREE_ROWS, .is_drawn = true, .detail = {"total_time", 20}},
     {"bottom-up", TREE_ROWS, .is_drawn = true, .detail = {"total_time", 15}},
     {"callers", TREE_ROWS, .is_drawn = true, .detail = {"total_time", 10}},
-    {"source", ALL_ROWS, "*", .is_drawn = true, .detail = {"total_time", 10}},
+    {"source", SIZE_MAX, .detail = {"total_time", 10}},
     {"sites", USUAL_ROWS, .detail = {"time", 6}},
     {"regions", USUAL_ROWS, .detail = {"time", 2}},
     {"locks", USUAL_ROWS, .detail = {"wait_time", 2}},
@@ -55,26 +54,30 @@ static struct plan plan_of(const struct view *view)
     return (struct plan){view->name, .rows = USUAL_ROWS};
 }
 
+/* Paths of C++ names can be far larger than all else in a page. */
+static void shorten_paths(struct table *table, uint32_t longest)
+{
+    for (size_t i = 0; i < table->row_count * table->column_count; i++) {
+        struct cell *cell = &table->cells[i];
+        if (cell->kind != CELL_PATH || cell->length <= longest)
+            continue;
+        cell->path += cell->length - longest;
+        cell->length = longest;
+        cell->kind = longest ? CELL_PATH : CELL_ABSENT;
+    }
+}
+
 static struct table *compute(const struct writer *writer, const struct view *view,
                              const struct plan *plan)
 {
     struct view asked = *view;
     if (plan->is_drawn)
         asked.spread = NULL;
-    struct view_request request = {.function = plan->function,
-                                   .top = plan->rows == ALL_ROWS ? 0 : plan->rows};
-    struct table *table = view_compute(&asked, writer->profile, &request);
-    if (table && plan->is_drawn)
-        table_blank_column(table, "path");
+    struct table *table =
+        view_compute(&asked, writer->profile, &(struct view_request){.top = plan->rows});
+    if (table && table_find_column(table, "path") >= 0)
+        shorten_paths(table, plan->is_drawn ? 0 : LONGEST_PATH);
     return table;
-}
-
-static void settle_source(const struct writer *writer, struct table *source)
-{
-    if (writer->options->without_source)
-        table_blank_column(source, "text");
-    for (size_t row = 0; row < source->row_count; row++)
-        writer->page->holds_source |= table_cell(source, row, "text").kind != CELL_ABSENT;
 }
 
 static bool put_view(struct writer *writer, const struct view *view)
@@ -82,11 +85,12 @@ static bool put_view(struct writer *writer, const struct view *view)
     struct plan plan = plan_of(view);
     if (plan.rows == 0)
         return true;
-    struct table *table = compute(writer, view, &plan);
+    struct table *table =
+        strcmp(view->name, "source") == 0
+            ? source_for_page(writer->page, writer->profile, writer->options->without_source)
+            : compute(writer, view, &plan);
     if (!table)
         return false;
-    if (strcmp(view->name, "source") == 0)
-        settle_source(writer, table);
     struct span *by_rank = add_by_rank(writer->page, &writer->bins, table, &plan.detail);
     page_put_key(writer->page, view->name, false);
     put_table(writer->page, view->name, view->description, table, by_rank);

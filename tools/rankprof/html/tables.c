@@ -78,7 +78,10 @@ void put_table(struct page *page, const char *name, const char *description,
     page_put_text(page, description);
     page_put_key(page, "absent", false);
     page_put_text(page, table->absent);
-    fprintf(page->json, ",\"rows_left_out\":%zu,\"notes\":", table->rows_left_out);
+    page_put_key(page, "rows_left_out", false);
+    bool counted = table->rows_left_out != ROWS_UNCOUNTED;
+    put_cell(page, counted ? cell_known(table->rows_left_out) : (struct cell){0}, UNIT_COUNT);
+    page_put_key(page, "notes", false);
     struct cell notes = {CELL_PATH, (uint32_t)table->note_count, .path = table->notes};
     render_json_cell(page->json, notes, UNIT_PATH);
     fputs(",\"columns\":[", page->json);
@@ -94,11 +97,4 @@ void put_table(struct page *page, const char *name, const char *description,
     fputs("],\"rows\":", page->json);
     put_rows(page, table, by_rank);
     fputc('}', page->json);
-}
-
-void table_blank_column(struct table *table, const char *name)
-{
-    int column = table_find_column(table, name);
-    for (size_t row = 0; column >= 0 && row < table->row_count; row++)
-        table_row(table, row)[column] = (struct cell){0};
 }

@@ -15,7 +15,4 @@ void put_spans(struct page *page, const struct table *table, const struct span *
 
 void put_unit(struct page *page, enum unit unit);
 
-/* Makes a column's cells absent, if the table has it. */
-void table_blank_column(struct table *table, const char *name);
-
 #endif

@@ -1,4 +1,5 @@
 // The frame of the page: its heading, the tabs, the chosen rank and function, and the open page.
+import { sum } from "d3-array";
 import { counted, formatValue } from "./model/format";
 import { binName, chosenBin } from "./model/ranks";
 import { currentRun, loadReport, numberIn, report, summary, textIn, textsIn } from "./model/report";
@@ -43,11 +44,15 @@ function runPicker(): Child {
 function heading(): HTMLElement {
   const run = summary();
   const title = textIn(run, "label") || textIn(run, "program") || currentRun().name;
-  const nodes = currentRun().hosts.length;
+  const {
+    jobs,
+    hosts: { length: nodes },
+  } = currentRun();
   const facts = [
-    counted(numberIn(run, "ranks"), "rank") + (nodes > 0 ? ` on ${counted(nodes, "node")}` : ""),
-    formatValue(numberIn(run, "elapsed"), "seconds"),
-    textIn(run, "batch_job") && `job ${textIn(run, "batch_job")}`,
+    counted(sum(jobs), "rank") + (nodes > 0 ? ` on ${counted(nodes, "node")}` : ""),
+    jobs.length > 1 && `${jobs.length - 1} of ${jobs.length} jobs spawned`,
+    "elapsed" in run && formatValue(numberIn(run, "elapsed"), "seconds"),
+    textIn(run, "batch_job") && `batch job ${textIn(run, "batch_job")}`,
   ];
   document.title = `${title} – rankprof`;
   return html(

@@ -212,6 +212,7 @@ test("a comparison has a differential flame graph and scaling plots", async () =
   const diff = (view) =>
     JSON.parse(rankprof("diff", "four", "two", "--view", view, "--format", "json")).rows;
   const runs = diff("runs");
+  assertShows(await page.locator(".score").textContent(), runs[1].change_fraction);
   (await marksOf("speedup", 2)).forEach((mark, run) =>
     assertShows(mark["Speed-up"], runs[run].speedup),
   );

@@ -74,9 +74,7 @@ export function counted(count: number, noun: string): string {
 export function inWords(term: string): string {
   // The name of a counter stays as it is typed.
   if (/::|PAPI_/.test(term)) return term.replace(/^total_(.*)/, "$1 with callees");
-  const words = term
-    .replace(/[_-]/g, " ")
-    .replace(/\b(mpi|cpu|ipc)\b/g, (name) => name.toUpperCase());
+  const words = term.replace(/_/g, " ").replace(/\b(mpi|cpu|ipc)\b/g, (name) => name.toUpperCase());
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 

@@ -20,7 +20,8 @@ export interface Table {
   description: string;
   columns: Column[];
   rows: Row[];
-  rows_left_out: number;
+  /** Null for some that were not counted. */
+  rows_left_out: number | null;
   absent: string | null;
   notes: string[];
 }

@@ -2,7 +2,7 @@
 import { flameGraph } from "../charts/flame";
 import { pointChart, type Point, type Series } from "../charts/points";
 import { COLOURS } from "../charts/scales";
-import { formatChange, formatValue, type Unit } from "../model/format";
+import { counted, formatChange, formatValue, type Unit } from "../model/format";
 import { numberIn, report, textIn, view, type Row, type Table, type Tables } from "../model/report";
 import { choose, chosen, chosenNumber } from "../model/state";
 import { treeByPath, type Tree, type TreeNode } from "../model/tree";
@@ -23,9 +23,10 @@ function widths(tree: Tree, column: string): (node: TreeNode) => number {
 
 function differentialCard(table: Table): HTMLElement {
   const side = toggle("widths", "Widths", [
-    { value: "before", label: "Widths of the first run" },
-    { value: "after", label: "Widths of the other" },
-  ]);
+    { value: "both", label: "Widths of both runs", shares: [1, 1] },
+    { value: "before", label: "Before", shares: [1, 0] },
+    { value: "after", label: "After", shares: [0, 1] },
+  ] as const);
   const lead = "Time per rank on each call path. The stronger the colour, the larger the change.";
   const about = { id: "differential", title: "Differential flame graph", lead, table };
   return card({ ...about, controls: [side.element] }, (width) => {
@@ -34,7 +35,7 @@ function differentialCard(table: Table): HTMLElement {
     const change = (node: TreeNode): number => after(node) - before(node);
     const colour = (node: TreeNode): string => {
       const strength =
-        Math.min((160 * Math.abs(change(node))) / Math.max(before(node), after(node)), 100) || 0;
+        100 * Math.sqrt(Math.abs(change(node)) / Math.max(before(node), after(node))) || 0;
       return `color-mix(in srgb, var(--flame-${change(node) > 0 ? "worse" : "better"}) ${strength}%, var(--flame-same))`;
     };
     return [
@@ -42,11 +43,12 @@ function differentialCard(table: Table): HTMLElement {
         label: about.title,
         focus: tree[chosenNumber("change-zoom") ?? 0] ?? tree[0],
         keys: [
-          { name: "Faster than in the first run", colour: "var(--flame-better)" },
+          { name: "Faster", colour: "var(--flame-better)" },
           { name: "The same", colour: "var(--flame-same)" },
           { name: "Slower", colour: "var(--flame-worse)" },
         ],
-        weight: side.picked.value === "before" ? before : after,
+        weight: (node) =>
+          side.picked.shares[0] * before(node) + side.picked.shares[1] * after(node),
         colour,
         selected: ({ name }) => name === chosen("function"),
         describe: (node) =>
@@ -110,6 +112,37 @@ function differences(tables: Tables): Child[] {
   ];
 }
 
+function outcome(
+  before: Row | undefined,
+  after: Row | undefined,
+  picking: HTMLElement,
+): HTMLElement {
+  const change = numberIn(after, "change");
+  const [amount, way] = [
+    formatValue(Math.abs(change), "seconds"),
+    change > 0 ? "slower" : "faster",
+  ];
+  const sentence = `${textIn(after, "run")} is ${amount} ${way} than ${textIn(before, "run")}`;
+  const times = [before, after].map(
+    (row) =>
+      `${formatValue(numberIn(row, "elapsed"), "seconds")} on ${counted(numberIn(row, "ranks"), "rank")}`,
+  );
+  const unfinished = [before, after].some((row) => row?.complete === false);
+  const remark = unfinished ? " A run is incomplete, so these times may not be comparable." : "";
+  return html(
+    "section",
+    { class: `card verdict ${change > 0 ? "poor" : "good"}`, "aria-label": "Outcome" },
+    html("div", { class: "score" }, formatChange(numberIn(after, "change_fraction"), "fraction")),
+    html(
+      "div",
+      { class: "words" },
+      html("h2", {}, Number.isNaN(change) ? "The elapsed times are unknown" : sentence),
+      html("p", { class: "muted" }, `From ${times.join(" to ")}.${remark}`),
+    ),
+    report.differences.length > 1 && picking,
+  );
+}
+
 export function comparisonPage(): Child[] {
   const runs = view("runs", report.comparison);
   const names = runs.rows.map((row) => textIn(row, "run"));
@@ -122,11 +155,12 @@ export function comparisonPage(): Child[] {
   });
   const scales = new Set(runs.rows.map((row) => row.ranks)).size > 1;
   return [
+    outcome(runs.rows[0], runs.rows[Number(other.picked.value)], other.element),
     tableCard(runs, { bar: "elapsed" }),
     scales &&
       scalingCard(runs, "speedup", "Speed-up", "number", (row) => numberIn(row, "ideal_speedup")),
     scales && scalingCard(runs, "scaling_efficiency", "Scaling efficiency", "fraction", () => 1),
-    html("div", { class: "row" }, other.element),
+
     ...differences(other.picked.tables),
   ];
 }

@@ -47,8 +47,16 @@ function verdict(): HTMLElement {
   const loss = textIn(run, "main_loss");
   const meaning = Number.isNaN(efficiency)
     ? [" needs elapsed and MPI times, which this profile lacks."]
-    : [" is the share of all ranks' time that goes into the program's own work."];
-  const cause = loss ? [" The main loss is in ", term(loss, inWords(loss).toLowerCase()), "."] : [];
+    : [
+        `: the share of ${currentRun().jobs.length > 1 ? `job ${numberIn(run, "job")}'s` : "all ranks'"} time that goes into the program's own work.`,
+      ];
+  const cause = loss
+    ? [
+        " The main loss is in ",
+        term(loss, inWords(loss.replace("_efficiency", "")).toLowerCase()),
+        ".",
+      ]
+    : [];
   return html(
     "section",
     { class: `card verdict ${rating}`, "aria-label": "Verdict" },
@@ -102,7 +110,7 @@ function finding(row: Row, index: number): HTMLElement {
           `up to ${formatValue(gain, "seconds")} (${share}) to gain`,
         ),
     ),
-    html("p", {}, textIn(row, "message")),
+    html("p", {}, ...withOptions(textIn(row, "message"))),
     html("p", { class: "advice" }, ...withOptions(textIn(row, "advice"))),
     html(
       "div",
@@ -175,9 +183,11 @@ function functionsCard(all: Routine[]): HTMLElement {
     { ...view("mpi"), name: "functions", rows, rows_left_out: 0, notes: [], absent: null },
     {
       title: "Where the time goes",
+      term: "self_time",
       lead: "The functions with the most time of their own; orange ones are MPI.",
       columns: ["function", "time", "mean", "max", "max_rank"],
-      ...{ bar: "time", rows: 7, half: true },
+      ...{ bar: "time", rows: view("findings").rows.length > 1 ? 6 : 10, half: true },
+      empty: "This profile has no times of functions. What it has is under Details.",
       colour: (row) => (row.isMpi ? COLOURS.mpi : COLOURS.work),
     },
   );

@@ -5,7 +5,7 @@ import { baseName, formatValue, inWords, isQuantity, type Unit } from "../model/
 import { chosenBin, scope, valueOnChosenRank } from "../model/ranks";
 import { numberIn, textIn, view, type Column, type Row } from "../model/report";
 import { chosen, chosenNumber } from "../model/state";
-import { card } from "../ui/card";
+import { card, note } from "../ui/card";
 import { numberCell } from "../ui/cells";
 import { link, picker } from "../ui/controls";
 import { html, type Child } from "../ui/dom";
@@ -184,7 +184,8 @@ export function sourceCard(): HTMLElement {
   const lead = rows.some((row) => "text" in row)
     ? `Times are ${scope()}, and include what a line calls.`
     : "The page has no text of this file: --no-source left it out, or rankprof merge --search-path must be told where it is.";
-  return card({ ...about, lead, controls: [files.element, counter?.element] }, () =>
-    lines(file, rows, chosenNumber("line") ?? numberIn(usual, "line"), counter?.picked.column),
-  );
+  return card({ ...about, lead, controls: [files.element, counter?.element] }, () => [
+    ...lines(file, rows, chosenNumber("line") ?? numberIn(usual, "line"), counter?.picked.column),
+    table.rows_left_out !== 0 && note("This page leaves out the files with the least time."),
+  ]);
 }

@@ -10,7 +10,7 @@ import { card, note } from "../ui/card";
 import { functionLink, numberCell, placeLink } from "../ui/cells";
 import { button, searchBox } from "../ui/controls";
 import { html, type Child } from "../ui/dom";
-import { grid } from "../ui/table";
+import { grid, leftOut } from "../ui/table";
 import { term } from "../ui/terms";
 import { totalTime } from "./flame";
 
@@ -125,8 +125,7 @@ export function treeCard({ id, title, lead, opensFrom }: typeof TOP_DOWN): HTMLE
       grid(headings, shown.slice(0, MOST_ROWS).map(line)),
       shown.length === 0 && note("No function has that in its name."),
       hidden > 0 && note(`Search, or close a branch, to see ${counted(hidden, "more row")}.`),
-      table.rows_left_out > 0 &&
-        note(`The page leaves out the ${counted(table.rows_left_out, "smallest path")}.`),
+      leftOut(table),
     ];
   });
 }

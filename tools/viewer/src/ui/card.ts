@@ -70,7 +70,8 @@ export function note(text: string): HTMLElement {
 
 export function card(options: Card, draw: (width: number) => Child[]): HTMLElement {
   const { id, title, lead, half, controls, table } = options;
-  const lack = table && !table.rows[0] && (table.absent ?? options.empty ?? "This run had none.");
+  const lack =
+    table && !table.rows[0] && (table.absent ?? options.empty ?? "This profile has none.");
   const body = html("div", { class: "body" }, ...(lack ? [absence(lack)] : draw(bodyWidth(half))));
   const heading = html("h2", {}, options.term ? term(options.term, title) : title);
   const saves = saveButtons(options, body.querySelector("svg.chart"));

@@ -9,7 +9,15 @@ import {
   type Unit,
 } from "../model/format";
 import { rankKey } from "../model/ranks";
-import { numberIn, textIn, textsIn, view, type Column, type Row } from "../model/report";
+import {
+  numberIn,
+  textIn,
+  textsIn,
+  view,
+  type Column,
+  type Row,
+  type Table,
+} from "../model/report";
 import { link } from "./controls";
 import { html, type Child } from "./dom";
 import { term } from "./terms";
@@ -24,8 +32,13 @@ export function functionLink(name: string, ...shown: Child[]): HTMLElement {
   return made;
 }
 
-export function hasSource(file: string): boolean {
-  return view("source").rows.some((row) => row.file === file);
+const sourceFiles = new WeakMap<Table, Set<unknown>>();
+
+function hasSource(file: string): boolean {
+  const source = view("source");
+  const files = sourceFiles.get(source) ?? new Set(source.rows.map((row) => row.file));
+  sourceFiles.set(source, files);
+  return files.has(file);
 }
 
 /** "heat.c:88", from the columns `file` and `line` with a prefix such as "cause_". */
@@ -44,7 +57,9 @@ export function ranksLink(row: Row, column: string): Child {
   const ranks = textIn(row, column) || formatValue(numberIn(row, column), "index");
   const first = Number.parseInt(ranks);
   const job = row[`${column.replace(/_ranks?$/, "")}_job`] ?? row.job;
-  return first >= 0 ? link({ rank: rankKey(Number(job), first) }, ranks) : ABSENT;
+  const key = rankKey(Number(job), first);
+  // The holder of a minimum or maximum has no column for its job beside it.
+  return first >= 0 ? link({ rank: key }, /^(min|max)_rank$/.test(column) ? key : ranks) : ABSENT;
 }
 
 /** With a share of the whole, the cell has a bar of that length behind its number. */

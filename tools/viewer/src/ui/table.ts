@@ -119,18 +119,23 @@ export function listing(id: string, table: Table, options: Listing = {}): Child[
   };
   const more = button(`Show more of ${counted(rows.length, "row")}`, extend, `${id}/more`);
   more.classList.add("more");
-  const rest = `rankprof report --view ${table.name} lists ${counted(table.rows_left_out, "more row")}.`;
-  return [
-    grid(headings, lines),
-    rows.length > limit ? more : table.rows_left_out > 0 && note(rest),
-  ];
+  return [grid(headings, lines), rows.length > limit ? more : leftOut(table)];
+}
+
+export function leftOut({ name, rows_left_out: count }: Table): Child {
+  const rest = count === null ? "the smallest rows" : counted(count, "more row");
+  return (
+    count !== 0 && note(`This page leaves out ${rest}; \`rankprof report --view ${name}\` has all.`)
+  );
 }
 
 export function tableCard(table: Table, options: Partial<Card> & Listing = {}): HTMLElement {
   const {
     id = table.name,
-    title = inWords(table.name),
+    title = inWords(table.name.replace("-", " ")),
     lead = `${inWords(table.description)}.`,
   } = options;
-  return card({ ...options, id, title, lead, table }, () => listing(id, table, options));
+  return card({ term: table.name, ...options, id, title, lead, table }, () =>
+    listing(id, table, options),
+  );
 }

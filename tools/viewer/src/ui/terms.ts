@@ -1,13 +1,17 @@
 // Terms that show their `rankprof explain` text as a tooltip.
 import { inWords } from "../model/format";
-import { report } from "../model/report";
+import { report, view } from "../model/report";
 import { html, type Child } from "./dom";
 import { withTooltip } from "./tooltip";
 
 /** Gives an element the tooltip of a term, if the glossary has it. */
 export function explained<Target extends HTMLElement>(target: Target, name: string): Target {
   const key = name.replace(/[ -]/g, "_");
-  const entry = Object.hasOwn(report.glossary, key) ? report.glossary[key] : undefined;
+  const { description } = view(name);
+  const ofView = description
+    ? { meaning: `Shows ${description}.`, good: null, action: null }
+    : undefined;
+  const entry = Object.hasOwn(report.glossary, key) ? report.glossary[key] : ofView;
   if (!entry) return target;
   const part = (heading: string, text: string | null): Child =>
     text && html("p", {}, html("strong", {}, heading), text);
