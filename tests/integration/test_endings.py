@@ -72,7 +72,7 @@ def test_the_end_of_one_rank_leaves_profiles_of_all(how, ending, marker):
     ("thread", "SIGSEGV", "crash"),
     ("handled", "SIGSEGV", "crash"),
     ("overflow", "SIGSEGV", "overflow"),
-    ("abort", "SIGABRT", None),
+    ("abort", "SIGABRT", "end"),
     ("_exit", "exit(6) without MPI_Finalize", None),
 ])
 def test_a_rank_ends_with_the_status_that_it_has_unprofiled(how, ending, caller):

@@ -7,13 +7,13 @@
 #include "analysis/course/whereabouts.h"
 #include "analysis/layout.h"
 #include "analysis/processes.h"
+#include "analysis/program_node.h"
 #include "analysis/text.h"
 
 #define NANOSECOND 1e-9
 
 enum {
     CYCLE_STEPS_SHOWN = 8,
-    FRAMES_SEARCHED = 64,
 };
 
 enum {
@@ -57,7 +57,6 @@ struct group {
     double wait_time, age;
 };
 
-/* A crash in a library without line numbers is shown at the nearest caller that has them. */
 static const struct node *place_of(const struct whereabouts_list *list, size_t process)
 {
     const struct process_row *row = list->processes[process].row;
@@ -65,10 +64,7 @@ static const struct node *place_of(const struct whereabouts_list *list, size_t p
     uint64_t frame = call ? call->frame : 0;
     if (!call && row && row->state != PROCESS_FINISHED)
         frame = row->ending_frame ? row->ending_frame : row->last_frame;
-    const struct node *innermost = profile_node(list->profile, frame), *node = innermost;
-    for (int step = 0; node->parent && !node->line && step < FRAMES_SEARCHED; step++)
-        node = profile_node(list->profile, node->parent);
-    return node->line ? node : innermost;
+    return profile_node(list->profile, program_line(list->profile, frame));
 }
 
 /* "from 5, tag 7"; NULL if the call is not point-to-point. */

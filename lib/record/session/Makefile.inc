@@ -26,6 +26,7 @@ bin_rankprof_SOURCES += \
 	tools/rankprof/doctor.c tools/rankprof/run.c tools/rankprof/status.c
 
 lib_libanalysis_a_SOURCES += \
+	lib/analysis/program_node.c lib/analysis/program_node.h \
 	lib/analysis/course/glossary.c \
 	lib/analysis/course/status.c \
 	lib/analysis/course/timeline.c lib/analysis/course/timeline.h \
