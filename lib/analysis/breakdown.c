@@ -270,7 +270,10 @@ void breakdown_spread(struct table *table, size_t column)
     int max_job = -1;
     if (job_count > 1) {
         min_job = (int)table_add_column(table, (struct column){"min_job", UNIT_INDEX, NULL});
-        max_job = (int)table_add_column(table, (struct column){"max_job", UNIT_INDEX, NULL});
+        bool mixed = processes[selection->processes[0]].job !=
+                     processes[selection->processes[selection->count - 1]].job;
+        max_job = (int)table_add_column(
+            table, (struct column){"max_job", UNIT_INDEX, mixed ? "job of max" : NULL});
     }
     for (size_t row = 0; row < table->row_count; row++) {
         const struct spread *spread = &spreads[row];

@@ -9,8 +9,10 @@
 #include "profile/utility.h"
 
 enum {
+    READABLE_NAME = 28,
     NARROWEST_NAME = 20,
     BAR_WIDTH = 20,
+    WIDE_LEVELS = 4, /* of a tree are indented by two blanks, and deeper ones by one */
     DEEPEST_INDENT = 24,
 };
 
@@ -70,10 +72,10 @@ static int line_column_of(const struct table *table, const char *name)
 static bool is_shown(const struct table *table, size_t column)
 {
     const struct column *description = &table->columns[column];
-    if (!description->heading)
-        return false;
+    if (!description->heading || table->asked[column])
+        return description->heading;
     for (size_t other = 0; other < table->column_count; other++)
-        if (table->columns[other].heading &&
+        if (table->columns[other].heading && !table->asked[other] &&
             line_column_of(table, table->columns[other].name) == (int)column)
             return false;
     bool is_job = ends_with(description->name, "job") && description->unit == UNIT_INDEX;
@@ -131,7 +133,8 @@ static char *field_text(const struct table *table, const struct field *field, si
         }
         double depth = field->depth_column < 0 ? 0 : cell_as_number(cells[field->depth_column]);
         char *name = name_text(cell.text, field->shortened);
-        char *text = format_text("%*s%s", (int)fmin(fmax(depth, 0), DEEPEST_INDENT), "", name);
+        double indent = fmin(fmax(depth, 0) + fmin(depth, WIDE_LEVELS), DEEPEST_INDENT);
+        char *text = format_text("%*s%s", (int)indent, "", name);
         free(name);
         return text;
     default:
@@ -162,7 +165,7 @@ static struct field field_new(const struct table *table, size_t column)
     struct field field = {
         .column = column,
         .heading = description->heading,
-        .line_column = line_column_of(table, name),
+        .line_column = table->asked[column] ? -1 : line_column_of(table, name),
         .depth_column = strcmp(name, "function") == 0 ? table_find_column(table, "depth") : -1,
         .attached = attached,
         .left_aligned = attached || unit == UNIT_TEXT || unit >= UNIT_RANKS,
@@ -192,24 +195,61 @@ static size_t total_width(const struct field *fields, size_t count)
     return total;
 }
 
-static void fit_fields(const struct table *table, struct field *fields, size_t count, size_t width)
+/* Narrows the widest names until the fields fit, or none is wider than `narrowest`. */
+static void cut_names(struct field *fields, size_t count, size_t width, size_t narrowest)
 {
-    if (total_width(fields, count) <= width)
-        return;
-    for (size_t i = 0; i < count; i++)
-        if (fields[i].names) {
-            fields[i].shortened = true;
-            make_texts(table, &fields[i]);
-        }
     for (size_t total = total_width(fields, count); total > width; total--) {
         struct field *widest = NULL;
         for (size_t i = 0; i < count; i++)
             if (fields[i].may_cut && (!widest || fields[i].width > widest->width))
                 widest = &fields[i];
-        if (!widest || widest->width <= NARROWEST_NAME)
+        if (!widest || widest->width <= narrowest)
             return;
         widest->width--;
     }
+}
+
+static void field_free(const struct table *table, struct field *field)
+{
+    for (size_t row = 0; row < table->row_count; row++)
+        free(field->texts[row]);
+    free(field->texts);
+}
+
+/* Drops a column that the others imply or that matters least, if there is one. A table keeps the
+ * first of its times. */
+static bool drop_field(const struct table *table, struct field *fields, size_t *count)
+{
+    static const char *const dispensable[] = {"bytes_received", "self_time", "total_time", "mean"};
+    size_t first_time = 0;
+    while (first_time < *count && table->columns[fields[first_time].column].unit != UNIT_SECONDS)
+        first_time++;
+    for (size_t name = 0; name < COUNT_OF(dispensable); name++)
+        for (size_t i = first_time + 1; i < *count; i++)
+            if (strcmp(table->columns[fields[i].column].name, dispensable[name]) == 0 &&
+                !table->asked[fields[i].column]) {
+                field_free(table, &fields[i]);
+                memmove(&fields[i], &fields[i + 1], (--*count - i) * sizeof *fields);
+                return true;
+            }
+    return false;
+}
+
+static void fit_fields(const struct table *table, struct field *fields, size_t *count, size_t width)
+{
+    if (total_width(fields, *count) <= width)
+        return;
+    size_t spare = 0; /* what cutting names to a readable width would gain */
+    for (struct field *field = fields; field < fields + *count; field++) {
+        field->shortened = field->names;
+        if (field->names)
+            make_texts(table, field);
+        if (field->may_cut && field->width > READABLE_NAME)
+            spare += field->width - READABLE_NAME;
+    }
+    while (total_width(fields, *count) > width + spare && drop_field(table, fields, count))
+        continue;
+    cut_names(fields, *count, width, NARROWEST_NAME);
 }
 
 /* Writes one row, or the headings for a row of -1. Blanks are owed until a text follows them. */
@@ -236,7 +276,7 @@ void layout_table(FILE *out, const struct table *table, const struct text_style 
     for (size_t column = 0; column < table->column_count; column++)
         if (is_shown(table, column))
             fields[count++] = field_new(table, column);
-    fit_fields(table, fields, count, style->width);
+    fit_fields(table, fields, &count, style->width);
 
     fputs(ink(style, INK_BOLD), out);
     put_line(out, fields, count, -1);
@@ -245,10 +285,7 @@ void layout_table(FILE *out, const struct table *table, const struct text_style 
         put_line(out, fields, count, (ptrdiff_t)row);
         fputc('\n', out);
     }
-    for (size_t i = 0; i < count; i++) {
-        for (size_t row = 0; row < table->row_count; row++)
-            free(fields[i].texts[row]);
-        free(fields[i].texts);
-    }
+    for (size_t i = 0; i < count; i++)
+        field_free(table, &fields[i]);
     free(fields);
 }

@@ -21,8 +21,8 @@ const char *ink(const struct text_style *style, enum ink ink);
 void layout_bar(FILE *out, double fraction, size_t width, char rest);
 
 /* Writes headings and rows. It leaves out columns without a heading or without any value, and job
- * numbers that are all 0. A column `depth` indents the column `function`. Only the names of
- * functions and call paths are shortened to fit. */
+ * numbers that are all 0. A column `depth` indents the column `function`. To fit, function names
+ * and call paths are shortened, and a few secondary columns dropped. */
 void layout_table(FILE *out, const struct table *table, const struct text_style *style);
 
 #endif

@@ -34,7 +34,8 @@ int table_require_column(const struct table *table, const char *name)
 
 void table_show_column(struct table *table, size_t column)
 {
-    if (!table->columns[column].heading)
+    table->asked[column] = true;
+    if (!table->columns[column].heading || !*table->columns[column].heading)
         table->columns[column].heading = table->columns[column].name;
 }
 
@@ -68,7 +69,7 @@ static char *translate(const struct table *table, const char *expression)
 {
     char *sql;
     FILE *out = open_memstream(&sql, &(size_t){0});
-    fputs("SELECT (", out);
+    fputc('(', out);
     size_t length;
     for (const char *at = expression; *at; at += length) {
         int column = column_at(table, at, &length);
@@ -121,29 +122,48 @@ static bool evaluate(struct table *table, sqlite3_stmt *statement, size_t column
     return true;
 }
 
-static int add_evaluated(struct table *table, const char *name, const char *expression)
+/* Returns NULL after reporting an error. */
+static sqlite3_stmt *prepare(sqlite3 *database, const struct table *table, const char *name,
+                             const char *expression)
 {
     static const char no_column[] = "no such column: ";
+    char *value = translate(table, expression);
+    /* A WHERE clause refuses sum() and the like, which would see only one row here. */
+    char *sql = format_text("SELECT %s WHERE 1 OR typeof%s", value, value);
+    sqlite3_stmt *statement = NULL;
+    const char *rest = "";
+    bool prepared = sqlite3_prepare_v2(database, sql, -1, &statement, &rest) == SQLITE_OK;
+    const char *message = prepared ? "it is not one expression" : sqlite3_errmsg(database);
+    if (!prepared || *rest) {
+        if (strncmp(message, "misuse of", 9) == 0)
+            message = "it is computed from one row at a time, so it cannot use an aggregate";
+        if (strncmp(message, no_column, strlen(no_column)) != 0 ||
+            table_require_column(table, message + strlen(no_column)) >= 0)
+            report_note("cannot compute the metric '%s': %s", name, message);
+        sqlite3_finalize(statement);
+        statement = NULL;
+    }
+    free(sql);
+    free(value);
+    return statement;
+}
+
+static int add_evaluated(struct table *table, const char *name, const char *expression)
+{
     sqlite3 *database;
     sqlite3_open_v2(":memory:", &database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
     /* A mistyped name in double quotes must not pass for a string. */
     sqlite3_db_config(database, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
-    char *sql = translate(table, expression);
-    sqlite3_stmt *statement = NULL;
+    sqlite3_stmt *statement = prepare(database, table, name, expression);
     int column = -1;
-    const char *rest = "";
-    if (sqlite3_prepare_v2(database, sql, -1, &statement, &rest) == SQLITE_OK && !*rest) {
+    if (statement)
         column = (int)table_add_column(table, (struct column){name, UNIT_NUMBER, name});
-        if (!evaluate(table, statement, (size_t)column))
-            column = -1;
+    if (statement && !evaluate(table, statement, (size_t)column)) {
+        report_note("cannot compute the metric '%s': %s", name, sqlite3_errmsg(database));
+        column = -1;
     }
-    const char *message = statement && *rest ? "it is not one expression" : sqlite3_errmsg(database);
-    if (column < 0 && (strncmp(message, no_column, strlen(no_column)) != 0 ||
-                       table_require_column(table, message + strlen(no_column)) >= 0))
-        report_note("cannot compute the metric '%s': %s", name, message);
     sqlite3_finalize(statement);
     sqlite3_close(database);
-    free(sql);
     return column;
 }
 
@@ -168,9 +188,9 @@ int metric_add(struct table *table, const char *definition)
     } else if (named) {
         report_note("the metric '%s' needs another name: this view has such a column", name);
         column = -1;
-    } else {
-        table_show_column(table, (size_t)column);
     }
+    if (column >= 0)
+        table_show_column(table, (size_t)column);
     free(name);
     return column;
 }

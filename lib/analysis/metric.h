@@ -11,7 +11,7 @@ int metric_add(struct table *table, const char *definition);
 /* The column that a user named, whatever the letter case; -1 after reporting that there is none. */
 int table_require_column(const struct table *table, const char *name);
 
-/* Gives the column a heading if it has none. */
+/* Makes text show a column that the user named. */
 void table_show_column(struct table *table, size_t column);
 
 #endif

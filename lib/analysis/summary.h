@@ -7,7 +7,8 @@
 enum {
     SECTION_FINDINGS,
     SECTION_TIMES,
-    SECTION_JOBS, /* NULL if there is only one */
+    SECTION_JOBS,   /* NULL if there is only one */
+    SECTION_STATUS, /* NULL unless unfinished ranks were in MPI calls */
 };
 
 void summary_print(FILE *out, const struct table *table, const struct text_style *style);

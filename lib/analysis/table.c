@@ -77,6 +77,7 @@ void table_free(struct table *table)
         table->memory = previous;
     }
     free(table->columns);
+    free(table->asked);
     free(table->notes);
     free(table->cells);
     free(table->origins);
@@ -87,6 +88,8 @@ size_t table_add_column(struct table *table, struct column column)
 {
     size_t index = table->column_count++;
     table->columns = reallocate(table->columns, table->column_count, sizeof column);
+    table->asked = reallocate(table->asked, table->column_count, sizeof *table->asked);
+    table->asked[index] = false;
     table->columns[index] = (struct column){keep_text(table, column.name), column.unit,
                                             keep_text(table, column.heading)};
     table->cells =

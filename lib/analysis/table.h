@@ -68,13 +68,14 @@ struct cell {
 
 struct table {
     struct column *columns;
+    bool *asked; /* by column: the user named it, so text never leaves it out */
     size_t column_count;
     size_t row_count;
     size_t rows_left_out; /* by table_keep_first, or by a view that stopped at `top` */
     const char *absent;   /* why there is nothing to show, or NULL */
     const char **notes;   /* sentences that belong under the table */
     size_t note_count;
-    struct table *sections[3]; /* owned tables that only text shows, ahead of the rows; or NULL */
+    struct table *sections[4]; /* owned tables that only text shows, ahead of the rows; or NULL */
 
     struct cell *cells;
     uint32_t *origins; /* by row: its index when it was added */

@@ -129,6 +129,16 @@ def test_a_missing_rank_is_named_and_has_no_figures(result, tmp_path):
     assert (missing["state"], missing["elapsed"], missing["calls"]) == ("missing", None, None)
 
 
+def test_processes_without_mpi_have_no_efficiency():
+    (summary,) = view(profile(2, "sleep", "0.05"), "summary")
+    assert summary["ranks"] == 1 or (summary["load_balance"], summary["verdict"]) == (None, None)
+
+
+def test_a_column_that_was_asked_for_is_shown_even_without_values(result):
+    lines = text(result, "--view", "jobs", "--metric", "nothing = elapsed / 0").splitlines()
+    assert [line.split()[-1] for line in lines] == ["nothing", "-"]
+
+
 def test_what_was_not_sampled_is_absent_with_the_reason():
     unsampled = profile(1, build("reported.c", f"-I{PREFIX}/include"), "ring",
                         options=["--sample-rate", "0"])
@@ -160,6 +170,7 @@ def test_options_are_read_as_people_type_them(result):
     (["--view", "mpi", "--metric", 'x = "cals"'], "no column 'cals'"),
     (["--view", "mpi", "--metric", "x = time /"], "cannot compute the metric 'x'"),
     (["--view", "mpi", "--metric", "x = 1); SELECT (2"], "cannot compute the metric 'x'"),
+    (["--view", "mpi", "--metric", "x = time / sum(time)"], "cannot use an aggregate"),
     (["--view", "mpi", "--metric", "time = 1"], "needs another name"),
     (["--view", "mpi", "--cache-size", "1M"], "does not apply to the mpi view"),
     (["--view"], "needs a value"),

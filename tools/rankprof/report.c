@@ -100,8 +100,9 @@ static struct table *narrowed(const struct table *table, const char *list)
             result = NULL;
             break;
         }
-        size_t column = table_add_column(result, table->columns[source]);
-        result->columns[column].heading = result->columns[column].name;
+        struct column description = {table->columns[source].name, table->columns[source].unit, NULL};
+        size_t column = table_add_column(result, description);
+        table_show_column(result, column);
         for (size_t row = 0; row < table->row_count; row++)
             table_row(result, row)[column] = table_row(table, row)[source];
     }

@@ -101,6 +101,18 @@ static void put_warnings(const struct screen *screen)
         put_paragraph(screen, INK_POOR, i ? "            " : "INCOMPLETE: ", warnings.path[i]);
 }
 
+static void put_status(const struct screen *screen, const struct table *status)
+{
+    if (!status)
+        return;
+    fputc('\n', screen->out);
+    view_find("status")->print(screen->out, status, screen->style);
+    if (status->rows_left_out > 0)
+        fputs("`rankprof status` shows the other ranks.\n", screen->out);
+    for (size_t i = 0; i < status->note_count; i++)
+        put_paragraph(screen, INK_POOR, "", status->notes[i]);
+}
+
 static void put_efficiency(const struct screen *screen, const char *label, const char *column,
                            const char *remark)
 {
@@ -163,7 +175,8 @@ static void put_finding(const struct screen *screen, const struct table *finding
 
 static void put_findings(const struct screen *screen, const struct table *findings)
 {
-    if (!findings || findings->absent)
+    /* A run that broke off has a problem, whether or not a rule sees one. */
+    if (findings->absent || (findings->row_count == 0 && strcmp(text(screen, "state"), "finished") != 0))
         return;
     fputc('\n', screen->out);
     if (findings->row_count == 0) {
@@ -194,15 +207,21 @@ static void put_footer(const struct screen *screen)
 {
     char *line;
     FILE *out = open_memstream(&line, &(size_t){0});
-    if (number(screen, "mpi_fraction") > 0)
-        fprintf(out, "MPI takes %s of the time. ",
-                text_quantity(number(screen, "mpi_fraction"), UNIT_FRACTION).text);
-    if (number(screen, "init_time") > 0 && !text(screen, "region"))
-        fprintf(out, "MPI_Init took another %s. ",
-                text_quantity(number(screen, "init_time"), UNIT_SECONDS).text);
-    if (number(screen, "peak_memory") > 0)
-        fprintf(out, "Peak memory of a rank: %s.",
-                text_quantity(number(screen, "peak_memory"), UNIT_BYTES).text);
+    static const struct {
+        const char *column;
+        enum unit unit;
+        const char *before;
+        const char *after;
+    } facts[] = {
+        {"mpi_fraction", UNIT_FRACTION, "In MPI: ", "."},
+        {"init_time", UNIT_SECONDS, "MPI_Init, not counted: ", "."},
+        {"peak_memory", UNIT_BYTES, "Memory: up to ", " a rank."},
+    };
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        if (number(screen, facts[i].column) > 0)
+            fprintf(out, "%s%s%s ", facts[i].before,
+                    text_quantity(number(screen, facts[i].column), facts[i].unit).text,
+                    facts[i].after);
     fclose(out);
     fputc('\n', screen->out);
     if (*line)
@@ -222,6 +241,7 @@ void summary_print(FILE *out, const struct table *table, const struct text_style
                             style->width < WIDEST_PROSE ? style->width : WIDEST_PROSE};
     put_title(&screen);
     put_warnings(&screen);
+    put_status(&screen, table->sections[SECTION_STATUS]);
     put_efficiencies(&screen);
     put_findings(&screen, table->sections[SECTION_FINDINGS]);
     put_section(&screen, table->sections[SECTION_TIMES]);

@@ -77,6 +77,11 @@ void jobs_add_row(struct table *table, const struct selection *selection,
     const struct job *extent = profile_jobs(profile, &(size_t){0}) + job;
     struct job_facts facts = facts_of(selection, extent);
     struct efficiency efficiency = job_efficiency(times, extent);
+    /* Processes that never started MPI did not work together. */
+    if (facts.ranks > 1 && !profile_importer(profile) &&
+        profile_rows(profile, TABLE_calls)->count == 0)
+        efficiency.load_balance = efficiency.communication_efficiency =
+            efficiency.parallel_efficiency = NAN;
     const struct process_row *first = facts.first ? facts.first : &(struct process_row){0};
     const struct {
         const char *column;

@@ -118,6 +118,7 @@ static bool fill_source(struct table *table, struct profile *profile,
 /* With tabs as blanks, to be freed. */
 static char *expanded(const char *text)
 {
+    text = text ? text : "";
     char *result = allocate(strlen(text) + 1, 8);
     size_t length = 0;
     for (; *text; text++)
@@ -149,8 +150,23 @@ static void print_amounts(FILE *out, const struct table *table, size_t row)
             print_amount(out, table, row, column);
 }
 
+/* The blanks that all lines begin with. */
+static size_t shared_indent(const struct table *table)
+{
+    size_t shared = SIZE_MAX;
+    for (size_t row = 0; row < table->row_count; row++) {
+        char *line = expanded(cell_as_text(table_cell(table, row, "text")));
+        size_t indent = strspn(line, " ");
+        if (line[indent] && indent < shared)
+            shared = indent;
+        free(line);
+    }
+    return shared;
+}
+
 static void print_source(FILE *out, const struct table *table, const struct text_style *style)
 {
+    size_t indent = shared_indent(table);
     for (size_t row = 0; row < table->row_count; row++) {
         const char *file = table_cell(table, row, "file").text;
         int64_t line = table_cell(table, row, "line").integer;
@@ -166,12 +182,12 @@ static void print_source(FILE *out, const struct table *table, const struct text
         bool hot = cell_as_number(table_cell(table, row, "share")) >= 0.1;
         fputs(hot ? ink(style, INK_FAIR) : "", out);
         print_amounts(out, table, row);
-        const char *text = cell_as_text(table_cell(table, row, "text"));
-        char *shown = expanded(text ? text : "");
+        char *text = expanded(cell_as_text(table_cell(table, row, "text")));
+        const char *shown = text + strnlen(text, indent);
         fprintf(out, "%5lld%s", (long long)line, *shown ? "  " : "");
         text_put(out, shown);
         fprintf(out, "%s\n", hot ? ink(style, INK_PLAIN) : "");
-        free(shown);
+        free(text);
     }
 }
 

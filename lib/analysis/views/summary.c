@@ -13,6 +13,7 @@
 enum {
     MOST_FINDINGS = 3,
     MOST_TIMES = 7,
+    MOST_PLACES = 4,
     MOST_JOBS = 5,
     CALLERS_SHOWN = 3,
 };
@@ -107,10 +108,14 @@ static bool add_sections(struct table *table, struct profile *profile,
         table->sections[SECTION_JOBS] = view_compute(view_find("jobs"), profile, &narrowed);
         narrowed.sort = NULL;
     }
+    if (!request->region && !table_cell(table, 0, "complete").integer &&
+        profile_rows(profile, TABLE_pending)->count > 0) {
+        narrowed.top = MOST_PLACES;
+        table->sections[SECTION_STATUS] = view_compute(view_find("status"), profile, &narrowed);
+    }
     narrowed.top = MOST_FINDINGS;
-    const struct view *findings = view_find("findings");
-    if (findings && !view_refused_option(findings, &narrowed) &&
-        !(table->sections[SECTION_FINDINGS] = view_compute(findings, profile, &narrowed)))
+    table->sections[SECTION_FINDINGS] = view_compute(view_find("findings"), profile, &narrowed);
+    if (!table->sections[SECTION_FINDINGS])
         return false;
     narrowed.one_job = true;
     narrowed.job = (uint32_t)job;
@@ -119,11 +124,12 @@ static bool add_sections(struct table *table, struct profile *profile,
 }
 
 /* The smaller factor, unless the run loses too little to speak of a loss. */
-static const char *main_loss(const struct efficiency *efficiency)
+static const char *main_loss(const struct table *table)
 {
-    if (!(efficiency->parallel_efficiency < 0.95))
+    if (!(cell_as_number(table_cell(table, 0, "parallel_efficiency")) < 0.95))
         return NULL;
-    return efficiency->load_balance < efficiency->communication_efficiency
+    return cell_as_number(table_cell(table, 0, "load_balance")) <
+                   cell_as_number(table_cell(table, 0, "communication_efficiency"))
                ? "load_balance"
                : "communication_efficiency";
 }
@@ -149,8 +155,8 @@ static bool fill_summary(struct table *table, struct profile *profile,
     table_set(table, 0, "warnings", warnings);
     table_set(table, 0, "limits", run_limits(table, selection));
     table_set(table, 0, "verdict",
-              cell_text(table, efficiency_rating(efficiency.parallel_efficiency)));
-    table_set(table, 0, "main_loss", cell_text(table, main_loss(&efficiency)));
+              cell_text(table, efficiency_rating(cell_as_number(table_cell(table, 0, "parallel_efficiency")))));
+    table_set(table, 0, "main_loss", cell_text(table, main_loss(table)));
     table_set(table, 0, "jobs", cell_known(job_count));
     table_set(table, 0, "region", cell_text(table, request->region));
     table_set(table, 0, "batch_system", cell_text(table, profile_attribute(profile, "batch", "system")));
