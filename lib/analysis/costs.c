@@ -19,10 +19,17 @@ struct row_state {
     uint64_t hottest_node;
 };
 
+/* A source line within a row. Several call paths may end on it. */
+struct line_state {
+    double weight;
+    double heaviest_cost;
+    uint64_t heaviest_node;
+};
+
 struct costs_state {
     ARRAY(struct row_state) rows;
     struct key_map lines; /* table row, file and line */
-    ARRAY(double) line_weights;
+    ARRAY(struct line_state) line_states;
     struct key_map events;
     ARRAY(struct source) event_sources;
     bool without_totals; /* from call paths */
@@ -50,13 +57,18 @@ static void weigh_line(struct costs *costs, size_t row, uint64_t node, double we
 {
     struct costs_state *state = costs->state;
     const struct node *place = profile_node(costs->profile, node);
-    size_t line = key_map_add(&state->lines, KEY(row, place->file, place->line));
-    if (line == state->line_weights.count)
-        ARRAY_APPEND(&state->line_weights);
-    state->line_weights.items[line] += weight;
-    if (state->line_weights.items[line] > state->rows.items[row].hottest_weight) {
-        state->rows.items[row].hottest_weight = state->line_weights.items[line];
-        state->rows.items[row].hottest_node = node;
+    size_t number = key_map_add(&state->lines, KEY(row, place->file, place->line));
+    if (number == state->line_states.count)
+        ARRAY_APPEND(&state->line_states)->heaviest_node = node;
+    struct line_state *line = &state->line_states.items[number];
+    line->weight += weight;
+    if (weight > line->heaviest_cost) {
+        line->heaviest_cost = weight;
+        line->heaviest_node = node;
+    }
+    if (line->weight > state->rows.items[row].hottest_weight) {
+        state->rows.items[row].hottest_weight = line->weight;
+        state->rows.items[row].hottest_node = line->heaviest_node;
     }
 }
 
@@ -328,8 +340,8 @@ bool costs_fill(struct costs *costs, struct table *table, struct profile *profil
     size_t plain_columns = table->column_count;
     counter_metrics_add(table);
     /* What the counters say of MPI's spinning is seldom worth a column of text. */
-    for (size_t column = plain_columns; layout->mpi_only && column < table->column_count; column++)
-        table->columns[column].heading = NULL;
+    if (layout->mpi_only)
+        table_hide_from(table, plain_columns);
     return true;
 }
 
@@ -357,7 +369,7 @@ void costs_free(struct costs *costs)
     key_map_free(&state->lines);
     key_map_free(&state->events);
     free(state->rows.items);
-    free(state->line_weights.items);
+    free(state->line_states.items);
     free(state->event_sources.items);
     free(state);
 }

@@ -220,7 +220,7 @@ static void field_free(const struct table *table, struct field *field)
  * first of its times. */
 static bool drop_field(const struct table *table, struct field *fields, size_t *count)
 {
-    static const char *const dispensable[] = {"bytes_received", "self_time", "total_time", "mean"};
+    static const char *const dispensable[] = {"bytes_received", "self_time", "total_time", "mean", "calls"};
     size_t first_time = 0;
     while (first_time < *count && table->columns[fields[first_time].column].unit != UNIT_SECONDS)
         first_time++;

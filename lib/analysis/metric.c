@@ -129,10 +129,15 @@ static sqlite3_stmt *prepare(sqlite3 *database, const struct table *table, const
     static const char no_column[] = "no such column: ";
     char *value = translate(table, expression);
     /* A WHERE clause refuses sum() and the like, which would see only one row here. */
-    char *sql = format_text("SELECT %s WHERE 1 OR typeof%s", value, value);
+    char *check = format_text("SELECT 1 WHERE typeof%s", value);
+    char *sql = format_text("SELECT %s", value);
     sqlite3_stmt *statement = NULL;
     const char *rest = "";
-    bool prepared = sqlite3_prepare_v2(database, sql, -1, &statement, &rest) == SQLITE_OK;
+    bool prepared = sqlite3_prepare_v2(database, check, -1, &statement, NULL) == SQLITE_OK;
+    if (prepared) {
+        sqlite3_finalize(statement);
+        prepared = sqlite3_prepare_v2(database, sql, -1, &statement, &rest) == SQLITE_OK;
+    }
     const char *message = prepared ? "it is not one expression" : sqlite3_errmsg(database);
     if (!prepared || *rest) {
         if (strncmp(message, "misuse of", 9) == 0)
@@ -144,6 +149,7 @@ static sqlite3_stmt *prepare(sqlite3 *database, const struct table *table, const
         statement = NULL;
     }
     free(sql);
+    free(check);
     free(value);
     return statement;
 }

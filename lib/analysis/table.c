@@ -135,11 +135,26 @@ void table_set(struct table *table, size_t row, const char *column, struct cell 
         table_row(table, row)[index] = cell;
 }
 
+void table_hide_from(struct table *table, size_t first)
+{
+    for (size_t column = first; column < table->column_count; column++)
+        table->columns[column].heading = NULL;
+}
+
+double table_sum(const struct table *table, const char *column)
+{
+    double sum = 0;
+    for (size_t row = 0; row < table->row_count; row++) {
+        double value = cell_as_number(table_cell(table, row, column));
+        sum += isnan(value) ? 0 : value;
+    }
+    return sum;
+}
+
 void table_set_shares(struct table *table, const char *column, double whole)
 {
-    bool of_sum = whole == 0;
-    for (size_t row = 0; of_sum && row < table->row_count; row++)
-        whole += fmax(cell_as_number(table_cell(table, row, column)), 0);
+    if (whole == 0)
+        whole = table_sum(table, column);
     for (size_t row = 0; row < table->row_count; row++)
         table_set(table, row, "share",
                   cell_quotient(table_cell(table, row, column), cell_number(whole)));

@@ -107,6 +107,12 @@ struct cell table_cell(const struct table *table, size_t row, const char *column
 /* Sets the cell in a named column, if there is such a column. */
 void table_set(struct table *table, size_t row, const char *column, struct cell cell);
 
+/* Leaves the columns from this index on out of text. */
+void table_hide_from(struct table *table, size_t first);
+
+/* The sum of the numbers in a named column. */
+double table_sum(const struct table *table, const char *column);
+
 /* Sets `share` to a column's part of `whole`, or of the column's sum for a whole of 0. */
 void table_set_shares(struct table *table, const char *column, double whole);
 

@@ -40,8 +40,9 @@ struct group {
 static char *ending_text(struct profile *profile, const struct process_row *row)
 {
     const char *ending = profile_text(profile, row->ending);
+    bool signalled = strncmp(ending, "SIG", 3) == 0;
     if (!row->ending_frame)
-        return format_text("interrupted by %s", ending);
+        return format_text("%s by %s", signalled ? "interrupted" : "ended", ending);
     /* abort() and the like lie in libraries without lines; the reader wants the code that called. */
     const struct node *node = profile_node(profile, row->ending_frame);
     for (const struct node *outer = node; outer->function && !node->file;
@@ -49,7 +50,7 @@ static char *ending_text(struct profile *profile, const struct process_row *row)
         if (outer->file)
             node = outer;
     struct short_text place = text_place(profile_text(profile, node->file), (int64_t)node->line);
-    return format_text("%s by %s in %s%s%s%s", strncmp(ending, "SIG", 3) ? "ended" : "killed", ending,
+    return format_text("%s by %s in %s%s%s%s", signalled ? "killed" : "ended", ending,
                        profile_text(profile, node->function), node->file ? " (" : "", place.text,
                        node->file ? ")" : "");
 }

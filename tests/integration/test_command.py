@@ -1,4 +1,7 @@
 """The command describes itself: help, man pages, completion and the glossary."""
+import os
+import re
+
 import pytest
 
 from support import MPI, PREFIX, SOURCE, rankprof, require, run
@@ -70,3 +73,14 @@ def test_explain_knows_views_and_headings_and_suggests_near_misses():
 def test_the_glossary_page_is_in_step():
     page = (SOURCE / "docs" / "glossary.md").read_text()
     assert rankprof("explain", "--format", "markdown").stdout == page, "run `make glossary`"
+
+
+def test_the_examples_of_extending_compile(tmp_path):
+    page = (SOURCE / "docs" / "extending.md").read_text()
+    view, rule, look, importer = re.findall(r"```c\n(.*?)```", page, re.DOTALL)
+    finding = ('#include <string.h>\n#include "analysis/advice/findings.h"\n'
+               f"{look}const struct finding_rule rules[] = {{{rule}}};\n")
+    for source in view, finding, importer:
+        (tmp_path / "example.c").write_text(source)
+        run(*os.environ["CC"].split(), "-fsyntax-only", "-Wall", "-Wextra", "-Werror",
+            "-D_GNU_SOURCE", f"-I{SOURCE}/lib", "example.c")

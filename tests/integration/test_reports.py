@@ -130,8 +130,10 @@ def test_a_missing_rank_is_named_and_has_no_figures(result, tmp_path):
 
 
 def test_processes_without_mpi_have_no_efficiency():
-    (summary,) = view(profile(2, "sleep", "0.05"), "summary")
-    assert summary["ranks"] == 1 or (summary["load_balance"], summary["verdict"]) == (None, None)
+    result = profile(2, "sleep", "0.2")
+    (summary,) = view(result, "summary")
+    assert (summary["ranks"], summary["load_balance"], summary["verdict"]) == (2, None, None)
+    assert re.search(r"^\(not (on a CPU|sampled)\) +(9\d|100) %", text(result), re.MULTILINE)
 
 
 def test_a_column_that_was_asked_for_is_shown_even_without_values(result):

@@ -209,7 +209,9 @@ static bool fill_metadata(struct table *table, struct profile *profile,
                      profile_text(profile, row->name), row->value, attributes->holders[n - 1]);
     }
     const struct rows *modules = selection_rows(selection, TABLE_modules);
-    for (size_t n = 1; n <= modules->count; n++) {
+    /* An import's modules stand for source files. */
+    size_t libraries = profile_importer(profile) ? 0 : modules->count;
+    for (size_t n = 1; n <= libraries; n++) {
         const struct modules_row *row = ROW(modules, modules, n);
         if (modules->holders[n - 1] && row->path)
             add_fact(table, &keys, profile, "library", basename(profile_text(profile, row->path)),

@@ -267,8 +267,7 @@ static bool fill_ranks(struct table *table, struct profile *profile,
         add_counter_totals(table, selection);
     bool filled = values_add_to_processes(table, selection, request);
     counter_metrics_add(table);
-    for (size_t column = COUNT_OF(columns); column < table->column_count; column++)
-        table->columns[column].heading = NULL;
+    table_hide_from(table, COUNT_OF(columns));
     selection_free(selection);
     return filled;
 }

@@ -61,13 +61,18 @@ static bool add_text(struct costs *costs)
     return has_text;
 }
 
-/* The function with the most time among those with line numbers, to be freed; else NULL. */
+/* The hottest function with line numbers, to be freed; NULL if only trifles have any. */
 static char *hottest_function(const struct table *hotspots)
 {
-    for (size_t row = 0; row < hotspots->row_count; row++)
-        if (cell_as_text(table_cell(hotspots, row, "file")) &&
-            strcmp(table_cell(hotspots, row, "group").text, "user") == 0)
+    double most = 0;
+    for (size_t row = 0; row < hotspots->row_count; row++) {
+        if (strcmp(table_cell(hotspots, row, "group").text, "user") != 0)
+            continue;
+        double time = cell_as_number(table_cell(hotspots, row, "self_time"));
+        most = fmax(most, time);
+        if (cell_as_text(table_cell(hotspots, row, "file")) && !(time < most / 10))
             return copy_text(table_cell(hotspots, row, "function").text);
+    }
     return NULL;
 }
 
@@ -106,7 +111,7 @@ static bool fill_source(struct table *table, struct profile *profile,
     chosen.function = function;
     bool filled = !function || fill_function(table, profile, &chosen);
     if (function)
-        table_note(table, "This is the hottest function, %s. --function NAME shows another.",
+        table_note(table, "This is %s, the hottest function with line numbers. --function NAME shows another.",
                    function);
     else
         table_absent(table, "No hot function has line numbers. They need a program compiled with "

@@ -50,8 +50,49 @@ static struct cell where_cell(struct costs *costs, size_t origin)
     return cell;
 }
 
+/* Samples count CPU time, so they leave out the time that a rank spends off its CPU. */
+static void add_unseen_time(struct costs *costs, double counted, const struct efficiency *job)
+{
+    struct table *table = costs->table;
+    double unseen = job->process_seconds - counted;
+    if (profile_importer(costs->profile) || !(unseen > 0.1 * job->process_seconds))
+        return;
+    size_t row = table->row_count;
+    table_add_row(table);
+    table_set(table, row, "function", cell_lasting(costs->sampled ? "(not on a CPU)" : "(not sampled)"));
+    table_set(table, row, "share", cell_number(unseen / job->process_seconds));
+    table_set(table, row, "mean", cell_number(unseen / (double)job->processes));
+    table_set(table, row, "where",
+              cell_lasting(costs->sampled ? "sleep, I/O or a shared core" : "outside MPI"));
+    table_sort_down(table, "share");
+}
+
+static void keep_largest(struct costs *costs, const struct efficiency *job)
+{
+    struct table *table = costs->table;
+    double counted = table_sum(table, "self_time");
+    /* Threads make the times add up to more than the elapsed time. */
+    table_set_shares(table, "self_time", fmax(counted, job->process_seconds));
+    table_sort_down(table, "calls");
+    table_sort_down(table, "self_time");
+    size_t shown = 0;
+    while (shown < table->row_count && shown < MOST_TIMES &&
+           !(cell_as_number(table_cell(table, shown, "share")) < smallest_share_shown))
+        shown++;
+    table_keep_first(table, shown);
+    breakdown_spread(table, (size_t)table_find_column(table, "self_time"));
+    for (size_t row = 0; row < table->row_count; row++) {
+        uint64_t function = costs_key(costs, table->origins[row])[0];
+        table_set(table, row, "function", cell_lasting(function_name(costs->profile, function)));
+        table_set(table, row, "where", where_cell(costs, table->origins[row]));
+    }
+    add_unseen_time(costs, counted, job);
+    if (counted == 0 && profile_importer(costs->profile))
+        table_absent(table, "This profile has no times; --view hotspots shows its counters.");
+}
+
 static struct table *largest_times(struct profile *profile, const struct view_request *request,
-                                   double process_seconds)
+                                   const struct efficiency *job)
 {
     static const struct column columns[] = {
         {"function", UNIT_TEXT, "Time per rank"},
@@ -63,41 +104,16 @@ static struct table *largest_times(struct profile *profile, const struct view_re
     };
     static const struct cost_layout layout = {.place = place_for_overview, .counts_calls = true};
     struct table *table = table_new(columns, COUNT_OF(columns));
-    size_t time = (size_t)table_find_column(table, "self_time");
     struct costs costs;
-    if (costs_fill(&costs, table, profile, request, &layout)) {
-        double counted = 0;
-        for (size_t row = 0; row < table->row_count; row++)
-            counted += fmax(cell_as_number(table_row(table, row)[time]), 0);
-        /* Threads make the times add up to more than the elapsed time. */
-        table_set_shares(table, "self_time", fmax(counted, process_seconds));
-        table_sort_down(table, "calls");
-        table_sort(table, time, true);
-        size_t shown = 0;
-        while (shown < table->row_count && shown < MOST_TIMES &&
-               (shown < 3 ||
-                cell_as_number(table_cell(table, shown, "share")) >= smallest_share_shown))
-            shown++;
-        table_keep_first(table, shown);
-        breakdown_spread(table, time);
-        for (size_t row = 0; row < table->row_count; row++) {
-            const char *function = function_name(profile, costs_key(&costs, table->origins[row])[0]);
-            table_set(table, row, "function", cell_text(table, function));
-            table_set(table, row, "where", where_cell(&costs, table->origins[row]));
-        }
-        if (counted == 0 && costs.sampled)
-            table_absent(table, "This profile has no times; --view hotspots shows its counters.");
-        else if (!costs.sampled)
-            table->columns[0].heading = "MPI time per rank";
-        for (size_t column = COUNT_OF(columns); column < table->column_count; column++)
-            table->columns[column].heading = NULL;
-    }
+    if (costs_fill(&costs, table, profile, request, &layout))
+        keep_largest(&costs, job);
     costs_free(&costs);
+    table_hide_from(table, COUNT_OF(columns));
     return table;
 }
 
 static bool add_sections(struct table *table, struct profile *profile,
-                         const struct view_request *request, size_t job, double process_seconds)
+                         const struct view_request *request, size_t job, const struct efficiency *efficiency)
 {
     struct view_request narrowed = view_request_filters(request);
     size_t job_count;
@@ -119,7 +135,7 @@ static bool add_sections(struct table *table, struct profile *profile,
         return false;
     narrowed.one_job = true;
     narrowed.job = (uint32_t)job;
-    table->sections[SECTION_TIMES] = largest_times(profile, &narrowed, process_seconds);
+    table->sections[SECTION_TIMES] = largest_times(profile, &narrowed, efficiency);
     return true;
 }
 
@@ -166,7 +182,7 @@ static bool fill_summary(struct table *table, struct profile *profile,
         table_note(table, "The figures cover only the ranks %s.", request->ranks);
     selection_free(selection);
     return !request->for_text ||
-           add_sections(table, profile, request, job, efficiency.process_seconds);
+           add_sections(table, profile, request, job, &efficiency);
 }
 
 static const struct column columns[] = {
