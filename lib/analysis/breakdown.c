@@ -101,7 +101,7 @@ bool breakdown_covers(const struct table *table, size_t column)
 }
 
 struct grouping *breakdown_grouping(const struct table *table, size_t column, const size_t *rows,
-                                      size_t count)
+                                    size_t count)
 {
     const struct breakdown *breakdown = table->breakdown;
     uint32_t *groups = allocate(breakdown->origin_count, sizeof *groups); /* from 1, by origin */

@@ -254,7 +254,8 @@ static void sum_times(struct costs *costs, struct source calls, struct source sa
     const char *time = of_self ? "self_time" : "total_time";
     double *errors = allocate(table->row_count, sizeof *errors);
     for (size_t row = 0; row < table->row_count; row++) {
-        double count = cell_as_number(table_cell(table, row, of_self ? "samples" : "total_samples"));
+        double count =
+            cell_as_number(table_cell(table, row, of_self ? "samples" : "total_samples"));
         errors[row] = isnan(count) ? NAN
                                    : cell_as_number(table_cell(table, row, time)) *
                                          fmin(1, 1.96 / sqrt(count));
@@ -278,8 +279,7 @@ static void sum_timers(struct costs *costs)
     ARRAY(struct parts *) parts = {0};
     for (size_t n = 1; n <= timers->count; n++) {
         const struct timers_row *timer = ROW(timers, timers, n);
-        size_t row = timers->holders[n - 1] ? costs->layout->place_timer(costs, timer)
-                                            : NOT_FOUND;
+        size_t row = timers->holders[n - 1] ? costs->layout->place_timer(costs, timer) : NOT_FOUND;
         if (row == NOT_FOUND)
             continue;
         size_t event = key_map_add(&events, KEY(timer->event));
@@ -303,7 +303,7 @@ bool costs_fill(struct costs *costs, struct table *table, struct profile *profil
                 const struct view_request *request, const struct cost_layout *layout)
 {
     *costs = (struct costs){.layout = layout,
-.table = table,
+                            .table = table,
                             .profile = profile,
                             .selection = request_selection(profile, request),
                             .partial_paths = profile_attribute(profile, "import", "call_paths"),
@@ -352,12 +352,14 @@ void costs_add_notes(struct costs *costs)
     if (!costs->sampled)
         table_note(costs->table, "Only MPI calls are counted.%s", importer ? "" : " " NO_SAMPLES);
     if (costs->partial_paths && !costs->layout->needs_whole_paths)
-        table_note(costs->table, "%s kept only the ends of call paths, so totals are too low. "
-                                 "--view timers has its own.",
+        table_note(costs->table,
+                   "%s kept only the ends of call paths, so totals are too low. "
+                   "--view timers has its own.",
                    importer ? importer : "The importer");
     if (incomplete >= 0.0005)
-        table_note(costs->table, "%s of the sampled time has a call path that could not be followed "
-                                 "to its start, and is missing from its callers' totals.",
+        table_note(costs->table,
+                   "%s of the sampled time has a call path that could not be followed "
+                   "to its start, and is missing from its callers' totals.",
                    text_quantity(incomplete, UNIT_FRACTION).text);
 }
 
@@ -377,8 +379,7 @@ void costs_free(struct costs *costs)
 void costs_set_place(struct costs *costs, size_t row, uint64_t node)
 {
     const struct node *place = profile_node(costs->profile, node);
-    table_set(costs->table, row, "file",
-              cell_lasting(profile_text(costs->profile, place->file)));
+    table_set(costs->table, row, "file", cell_lasting(profile_text(costs->profile, place->file)));
     if (place->line)
         table_set(costs->table, row, "line", cell_integer((int64_t)place->line));
 }

@@ -87,7 +87,7 @@ struct cell group_cell(uint64_t function, bool is_leaf);
 /* Adds notes on what the samples leave out. */
 void costs_add_notes(struct costs *costs);
 
-#define NO_SAMPLES                                                                             \
+#define NO_SAMPLES                                                                           \
     "These ranks have no samples of their compute time: the run was too short, or sampling " \
     "was off. `rankprof run --sample-rate HZ` sets it."
 

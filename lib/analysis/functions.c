@@ -47,7 +47,8 @@ bool function_matches(const char *pattern, const char *function)
 
 char *function_short_name(const char *function)
 {
-    /* Brackets are part of the name in "(anonymous namespace)", operators and marks like "(cut)". */
+    /* Brackets are part of the name in "(anonymous namespace)", operators and marks like "(cut)".
+     */
     static const char anonymous[] = "(anonymous namespace)::";
     char *name = allocate(strlen(function) + 1, 1);
     size_t length = 0;

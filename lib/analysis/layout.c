@@ -42,9 +42,9 @@ struct field {
     int depth_column; /* or -1 */
     bool attached;    /* in parentheses, next to the field before */
     bool left_aligned;
-    bool names;     /* holds function names */
-    bool may_cut;   /* to fit */
-    bool shortened; /* shows them without parameters and outer namespaces */
+    bool names;         /* holds function names */
+    bool may_cut;       /* to fit */
+    bool shortened;     /* shows them without parameters and outer namespaces */
     double longest_bar; /* 0 unless the values are drawn as bars */
     size_t width;
     char **texts; /* by row */
@@ -138,9 +138,9 @@ static char *field_text(const struct table *table, const struct field *field, si
         free(name);
         return text;
     default:
-        return format_text(field->attached ? "(%s)" : "%s",
-                           text_quantity(cell_as_number(cell), table->columns[field->column].unit)
-                               .text);
+        return format_text(
+            field->attached ? "(%s)" : "%s",
+            text_quantity(cell_as_number(cell), table->columns[field->column].unit).text);
     }
 }
 
@@ -220,7 +220,8 @@ static void field_free(const struct table *table, struct field *field)
  * first of its times. */
 static bool drop_field(const struct table *table, struct field *fields, size_t *count)
 {
-    static const char *const dispensable[] = {"bytes_received", "self_time", "total_time", "mean", "calls"};
+    static const char *const dispensable[] = {"bytes_received", "self_time", "total_time", "mean",
+                                              "calls"};
     size_t first_time = 0;
     while (first_time < *count && table->columns[fields[first_time].column].unit != UNIT_SECONDS)
         first_time++;

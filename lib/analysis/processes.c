@@ -92,7 +92,8 @@ double process_elapsed(const struct process_row *row)
     if (!row || row->init_ended == FORMAT_UNKNOWN)
         return NAN;
     uint64_t end = row->finalize_began != FORMAT_UNKNOWN ? row->finalize_began : row->saved;
-    return seconds_between(row->init_ended + (row->paused == FORMAT_UNKNOWN ? 0 : row->paused), end);
+    return seconds_between(row->init_ended + (row->paused == FORMAT_UNKNOWN ? 0 : row->paused),
+                           end);
 }
 
 const char *process_state_name(const struct process *process)

@@ -210,8 +210,8 @@ static int compare_keys(const void *first, const void *second, void *descending)
     const struct sort_key *b = second;
     int order = COMPARE(a->cell.kind == CELL_ABSENT, b->cell.kind == CELL_ABSENT);
     if (!order)
-        order = *(bool *)descending ? compare_cells(b->cell, a->cell)
-                                    : compare_cells(a->cell, b->cell);
+        order =
+            *(bool *)descending ? compare_cells(b->cell, a->cell) : compare_cells(a->cell, b->cell);
     return order ? order : COMPARE(a->row, b->row);
 }
 

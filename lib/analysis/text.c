@@ -36,8 +36,8 @@ static struct short_text with_suffix(double value, const char *suffix, bool whol
     else if (whole || size >= 99.95 || size == 0)
         snprintf(result.text, sizeof result.text, "%.32s%s", with_separators(value).text, suffix);
     else
-        snprintf(result.text, sizeof result.text, "%.*f%s",
-                 2 - (int)floor(log10(size / 0.9995)), value, suffix);
+        snprintf(result.text, sizeof result.text, "%.*f%s", 2 - (int)floor(log10(size / 0.9995)),
+                 value, suffix);
     return result;
 }
 

@@ -49,13 +49,14 @@ struct text_style {
 
 struct view {
     const char *name;
-    const char *description; /* one line for --help and `explain`, such as "time per MPI function" */
+    const char
+        *description; /* one line for --help and `explain`, such as "time per MPI function" */
     const struct column *columns;
     size_t column_count;
     unsigned heeds;
-    const char *sort; /* the default order; NULL keeps that of `fill` */
+    const char *sort;   /* the default order; NULL keeps that of `fill` */
     const char *spread; /* the column that SPREAD_COLUMNS describe, if the view has them */
-    size_t text_rows; /* how many rows text shows without --top; 0 for all */
+    size_t text_rows;   /* how many rows text shows without --top; 0 for all */
 
     /* Adds rows to a table that has the columns above. Where the profile lacks the data, it calls
      * table_absent and succeeds. It returns false only after it has reported an error. */

@@ -43,7 +43,8 @@ static char *ending_text(struct profile *profile, const struct process_row *row)
     bool signalled = strncmp(ending, "SIG", 3) == 0;
     if (!row->ending_frame)
         return format_text("%s by %s", signalled ? "interrupted" : "ended", ending);
-    /* abort() and the like lie in libraries without lines; the reader wants the code that called. */
+    /* abort() and the like lie in libraries without lines; the reader wants the code that called.
+     */
     const struct node *node = profile_node(profile, row->ending_frame);
     for (const struct node *outer = node; outer->function && !node->file;
          outer = profile_node(profile, outer->parent))
@@ -63,10 +64,11 @@ static char *sentence_for(struct profile *profile, const struct group *group)
     char job_text[32] = "";
     if (job_count > 1)
         sprintf(job_text, " of job %u", group->first->job);
-    char *who = group->ranks.count == job->size && !one
-                    ? format_text("All %s ranks%s", text_quantity(job->size, UNIT_COUNT).text, job_text)
-                    : format_text("Rank%s %s%s", one ? "" : "s",
-                                  text_ranks(group->ranks.items, group->ranks.count).text, job_text);
+    char *who =
+        group->ranks.count == job->size && !one
+            ? format_text("All %s ranks%s", text_quantity(job->size, UNIT_COUNT).text, job_text)
+            : format_text("Rank%s %s%s", one ? "" : "s",
+                          text_ranks(group->ranks.items, group->ranks.count).text, job_text);
     const char *is = one ? "is" : "are";
     const char *was = one ? "was" : "were";
     char *sentence;
@@ -83,9 +85,10 @@ static char *sentence_for(struct profile *profile, const struct group *group)
                                "where.",
                                who, was);
     } else if (group->trouble == TROUBLE_KILLED) {
-        sentence = format_text("%s %s interrupted without warning, as by SIGKILL or a lack of memory. "
-                               "The figures reach to the last snapshot.",
-                               who, was);
+        sentence =
+            format_text("%s %s interrupted without warning, as by SIGKILL or a lack of memory. "
+                        "The figures reach to the last snapshot.",
+                        who, was);
     } else {
         char *ending = ending_text(profile, group->first->row);
         sentence = format_text("%s %s %s.", who, was, ending);
@@ -177,5 +180,6 @@ void note_incomplete_run(struct table *table, struct profile *profile)
                    text_quantity(missing, UNIT_COUNT).text, text_quantity(count, UNIT_COUNT).text);
     if (unfinished > 0)
         table_note(table, "The run is incomplete: %s of %s ranks did not finish.",
-                   text_quantity(unfinished, UNIT_COUNT).text, text_quantity(count, UNIT_COUNT).text);
+                   text_quantity(unfinished, UNIT_COUNT).text,
+                   text_quantity(count, UNIT_COUNT).text);
 }

@@ -14,15 +14,16 @@
 static void lists_are_read_as_people_type_them(void **state)
 {
     (void)state;
-    const char *const same[] = {"0-2,5", "0,1,2,5", " 0 - 2, 5 \r\n", "5 0-2", "0-2,5,", "0-2,5-6:2"};
+    const char *const same[] = {"0-2,5", "0,1,2,5", " 0 - 2, 5 \r\n",
+                                "5 0-2", "0-2,5,",  "0-2,5-6:2"};
     for (size_t i = 0; i < COUNT_OF(same); i++) {
         assert_true(rank_list_is_valid(same[i]));
         for (uint32_t rank = 0; rank < 9; rank++)
             assert_int_equal(rank_list_contains(same[i], rank), rank <= 2 || rank == 5);
     }
     assert_true(rank_list_contains("8-", 2000000000));
-    const char *const wrong[] = {"", ",", "a", "-1", "3-1", "1-2-3", "0-8:0", "1x", "1.5", "4294967296",
-                                 "0-99999999999"};
+    const char *const wrong[] = {"",      ",",  "a",   "-1",         "3-1",          "1-2-3",
+                                 "0-8:0", "1x", "1.5", "4294967296", "0-99999999999"};
     for (size_t i = 0; i < COUNT_OF(wrong); i++)
         assert_false(rank_list_is_valid(wrong[i]));
 }
@@ -57,15 +58,24 @@ static void quantities_have_three_digits_and_a_unit(void **state)
         enum unit unit;
         const char *text;
     } cases[] = {
-        {41.23, UNIT_SECONDS, "41.2 s"},       {0.31, UNIT_SECONDS, "310 ms"},
-        {0.99999, UNIT_SECONDS, "1.00 s"},     {9.999, UNIT_SECONDS, "10.0 s"},
-        {86400.4, UNIT_SECONDS, "86,400 s"},   {23e-9, UNIT_SECONDS, "23 ns"},
-        {0, UNIT_SECONDS, "0 s"},              {-0.002, UNIT_SECONDS, "-2.00 ms"},
-        {NAN, UNIT_SECONDS, "-"},              {1536, UNIT_BYTES, "1.50 KiB"},
-        {32768, UNIT_BYTES, "32 KiB"},         {2.5 * 0x1p30, UNIT_RATE, "2.50 GiB/s"},
-        {1234567, UNIT_COUNT, "1,234,567"},    {1.87e13, UNIT_COUNT, "18.7 T"},
-        {0.614, UNIT_FRACTION, "61 %"},        {0.0123, UNIT_FRACTION, "1.2 %"},
-        {100000, UNIT_INDEX, "100000"},        {0.04567, UNIT_NUMBER, "0.0457"},
+        {41.23, UNIT_SECONDS, "41.2 s"},
+        {0.31, UNIT_SECONDS, "310 ms"},
+        {0.99999, UNIT_SECONDS, "1.00 s"},
+        {9.999, UNIT_SECONDS, "10.0 s"},
+        {86400.4, UNIT_SECONDS, "86,400 s"},
+        {23e-9, UNIT_SECONDS, "23 ns"},
+        {0, UNIT_SECONDS, "0 s"},
+        {-0.002, UNIT_SECONDS, "-2.00 ms"},
+        {NAN, UNIT_SECONDS, "-"},
+        {1536, UNIT_BYTES, "1.50 KiB"},
+        {32768, UNIT_BYTES, "32 KiB"},
+        {2.5 * 0x1p30, UNIT_RATE, "2.50 GiB/s"},
+        {1234567, UNIT_COUNT, "1,234,567"},
+        {1.87e13, UNIT_COUNT, "18.7 T"},
+        {0.614, UNIT_FRACTION, "61 %"},
+        {0.0123, UNIT_FRACTION, "1.2 %"},
+        {100000, UNIT_INDEX, "100000"},
+        {0.04567, UNIT_NUMBER, "0.0457"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(text_quantity(cases[i].value, cases[i].unit).text, cases[i].text);
@@ -75,7 +85,8 @@ static void functions_are_found_without_their_decorations(void **state)
 {
     (void)state;
     const char *function = "md::Pair<md::Real>::compute(int) const";
-    const char *const hits[] = {function, "compute", "COMPUTE", "Pair*::compute", "md::*", "comp?te"};
+    const char *const hits[] = {function,         "compute", "COMPUTE",
+                                "Pair*::compute", "md::*",   "comp?te"};
     const char *const misses[] = {"comp", "pute", "Real", "int", "compute2"};
     for (size_t i = 0; i < COUNT_OF(hits); i++)
         assert_true(function_matches(hits[i], function));
@@ -106,13 +117,20 @@ static void mpi_functions_fall_into_the_groups_of_the_standard(void **state)
 {
     (void)state;
     const char *const cases[][2] = {
-        {"MPI_Issend", "point-to-point"},         {"MPI_Sendrecv_replace", "point-to-point"},
-        {"MPI_Imrecv", "point-to-point"},         {"MPI_Waitsome", "point-to-point"},
-        {"MPI_Psend_init", "point-to-point"},     {"MPI_Test_cancelled", "management"},
-        {"MPI_Iallgatherv", "collective"},        {"MPI_Ineighbor_alltoallw", "collective"},
-        {"MPI_Reduce_scatter_block", "collective"}, {"MPI_Reduce_local", "management"},
-        {"MPI_Rget_accumulate", "one-sided"},     {"MPI_Win_fence", "one-sided"},
-        {"MPI_Get_count", "management"},          {"MPI_File_read_all", "io"},
+        {"MPI_Issend", "point-to-point"},
+        {"MPI_Sendrecv_replace", "point-to-point"},
+        {"MPI_Imrecv", "point-to-point"},
+        {"MPI_Waitsome", "point-to-point"},
+        {"MPI_Psend_init", "point-to-point"},
+        {"MPI_Test_cancelled", "management"},
+        {"MPI_Iallgatherv", "collective"},
+        {"MPI_Ineighbor_alltoallw", "collective"},
+        {"MPI_Reduce_scatter_block", "collective"},
+        {"MPI_Reduce_local", "management"},
+        {"MPI_Rget_accumulate", "one-sided"},
+        {"MPI_Win_fence", "one-sided"},
+        {"MPI_Get_count", "management"},
+        {"MPI_File_read_all", "io"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(mpi_function_group(cases[i][0]), cases[i][1]);

@@ -48,12 +48,12 @@ struct invocation {
 
 struct command {
     const char *name;
-    const char *summary;     /* one line, without a capital or a full stop */
-    const char *arguments;   /* "PATH", "DIR...", "[--] PROGRAM [ARG...]" */
+    const char *summary;   /* one line, without a capital or a full stop */
+    const char *arguments; /* "PATH", "DIR...", "[--] PROGRAM [ARG...]" */
     size_t min_arguments;
-    size_t max_arguments;    /* SIZE_MAX for any number */
-    bool runs_program;       /* options end at the first argument */
-    const char *description; /* paragraphs, one a line; the help wraps them */
+    size_t max_arguments;                 /* SIZE_MAX for any number */
+    bool runs_program;                    /* options end at the first argument */
+    const char *description;              /* paragraphs, one a line; the help wraps them */
     const struct command_option *options; /* may be NULL; --help is implied */
     const char *example;                  /* command lines, one a line */
     int (*run)(const struct invocation *invocation); /* returns an enum exit_status */

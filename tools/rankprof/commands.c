@@ -25,17 +25,14 @@
     C(help)
 /* clang-format on */
 
-#define DECLARE(name) extern const struct command command_##name __attribute__((weak));
+#define DECLARE(name) extern const struct command command_##name;
 #define ADDRESS(name) &command_##name,
 COMMANDS(DECLARE)
 static const struct command *const commands[] = {COMMANDS(ADDRESS)};
 
 const struct command *command_at(size_t index)
 {
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i] && index-- == 0)
-            return commands[i];
-    return NULL;
+    return index < COUNT_OF(commands) ? commands[index] : NULL;
 }
 
 const struct command *command_find(const char *name)
@@ -46,9 +43,10 @@ const struct command *command_find(const char *name)
             return command_at(i);
         suggestions_offer(&suggestions, command_at(i)->name);
     }
-    const char *otherwise = access(name, F_OK) == 0
-                                ? "; `rankprof run` profiles a program, `rankprof report` reads a result"
-                                : "; `rankprof --help` lists them";
+    const char *otherwise =
+        access(name, F_OK) == 0
+            ? "; `rankprof run` profiles a program, `rankprof report` reads a result"
+            : "; `rankprof --help` lists them";
     char *hint = suggestions_text(&suggestions, otherwise);
     report_note("there is no command '%s'%s", name, hint);
     free(hint);

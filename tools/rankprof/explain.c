@@ -45,7 +45,8 @@ static void add_view(struct table *table, const struct view *view)
                                    i + 1 < view->column_count ? "," : ".");
 }
 
-/* Text reports head their columns with words such as "self (sum)", and the reader asks for those. */
+/* Text reports head their columns with words such as "self (sum)", and the reader asks for those.
+ */
 static void add_by_heading(struct table *table, const char *heading)
 {
     const struct view *view;
@@ -132,10 +133,11 @@ static void put_markdown(const char *text)
 
 static void print_markdown(const struct table *table)
 {
-    puts("# Glossary\n\n"
-         "`rankprof explain TERM` prints each entry. `make glossary` writes this page from the same "
-         "texts.\n\n"
-         "| Term | Meaning | Good | What to do |\n|---|---|---|---|");
+    puts(
+        "# Glossary\n\n"
+        "`rankprof explain TERM` prints each entry. `make glossary` writes this page from the same "
+        "texts.\n\n"
+        "| Term | Meaning | Good | What to do |\n|---|---|---|---|");
     for (size_t row = 0; row < table->row_count; row++) {
         printf("| `%s` |", table_row(table, row)[TERM].text);
         for (size_t column = MEANING; column <= ACTION; column++) {

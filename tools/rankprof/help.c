@@ -52,7 +52,8 @@ void print_overview(FILE *out)
         print_entry(out, 12, command_at(i)->name, command_at(i)->summary);
     fputs("\nExample:\n", out);
     print_lines(out, first_steps, false);
-    fputs("\n`rankprof COMMAND --help` tells more; `rankprof --version` says what was built.\n", out);
+    fputs("\n`rankprof COMMAND --help` tells more; `rankprof --version` says what was built.\n",
+          out);
 }
 
 void print_version(FILE *out)
@@ -136,8 +137,9 @@ const struct command command_help = {
     .summary = "show the help, a man page or the shell completion",
     .arguments = "[COMMAND]",
     .max_arguments = 1,
-    .description = "The formats are the help as text, its man page, the completion script for bash, "
-                   "and the bare names of the commands.",
+    .description =
+        "The formats are the help as text, its man page, the completion script for bash, "
+        "and the bare names of the commands.",
     .options =
         (const struct command_option[]){
             {"format", .value = "FORMAT", .help = "what to print (default: text)",

@@ -147,7 +147,8 @@ void print_bash_completion(FILE *out)
     fputs("# shellcheck shell=bash\n"
           "# Where no word fits, bash completes file names.\n"
           "_rankprof() {\n"
-          "    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} words=\n"
+          "    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} "
+          "words=\n"
           "    if [[ $current == = ]]; then current=; fi\n"
           "    if [[ $previous == = ]]; then previous=${COMP_WORDS[COMP_CWORD - 2]}; fi\n"
           "    case ${COMP_WORDS[1]} in\n",

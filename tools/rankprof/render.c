@@ -131,9 +131,9 @@ void render_json(FILE *out, const char *name, const struct table *table)
     }
     if (table->note_count > 0) {
         fputs(", \"notes\": ", out);
-        render_json_cell(out,
-                         (struct cell){CELL_PATH, (uint32_t)table->note_count, .path = table->notes},
-                         UNIT_PATH);
+        render_json_cell(
+            out, (struct cell){CELL_PATH, (uint32_t)table->note_count, .path = table->notes},
+            UNIT_PATH);
     }
     fputs("}\n", out);
     free(keys);

@@ -78,7 +78,8 @@ static int read_request(const struct invocation *invocation, const struct view *
                            size);
     const char *refused = view_refused_option(view, request);
     if (refused)
-        return usage_error(invocation, "--%s does not apply to the %s view; choose another with --view",
+        return usage_error(invocation,
+                           "--%s does not apply to the %s view; choose another with --view",
                            refused, view->name);
     return STATUS_DONE;
 }
@@ -100,7 +101,8 @@ static struct table *narrowed(const struct table *table, const char *list)
             result = NULL;
             break;
         }
-        struct column description = {table->columns[source].name, table->columns[source].unit, NULL};
+        struct column description = {table->columns[source].name, table->columns[source].unit,
+                                     NULL};
         size_t column = table_add_column(result, description);
         table_show_column(result, column);
         for (size_t row = 0; row < table->row_count; row++)
@@ -170,7 +172,8 @@ static const struct command_option options[] = {
      .help = "the column whose spread or histogram over ranks is shown (default: the time)"},
     {"sort", .value = "COLUMN", .help = "order the rows; add :asc or :desc to set the direction"},
     {"top", .value = "N",
-     .help = "only the first N rows, or all for 0 (default: a screenful of text; all as JSON or CSV)"},
+     .help =
+         "only the first N rows, or all for 0 (default: a screenful of text; all as JSON or CSV)"},
     {"columns", .value = "LIST", .help = "only these columns, in this order"},
     {"cache-size", .value = "SIZE",
      .help = "judge memory accesses for a cache of this size, such as 1M"},
@@ -187,7 +190,8 @@ const struct command command_report = {
     .min_arguments = 1,
     .max_arguments = 1,
     .description =
-        "PATH is a result directory, which is merged when needed, or a merged file. Without --view, "
+        "PATH is a result directory, which is merged when needed, or a merged file. Without "
+        "--view, "
         "a summary fills one screen.\n"
         "In JSON and CSV, times are seconds summed over the chosen ranks unless named otherwise, "
         "and fractions run from 0 to 1. What was not measured is null in JSON, empty in CSV and "

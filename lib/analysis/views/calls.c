@@ -188,8 +188,7 @@ static bool fill_sizes(struct table *table, struct profile *profile,
     table_set_shares(table, "time", 0);
     for (size_t row = 0; row < table->row_count; row++) {
         struct cell *cells = table_row(table, row);
-        cells[SIZE_TIME_PER_CALL] =
-            cell_quotient(cells[SIZE_TIME], cells[SIZE_CALLS]);
+        cells[SIZE_TIME_PER_CALL] = cell_quotient(cells[SIZE_TIME], cells[SIZE_CALLS]);
     }
     if (request->top && request->top < table->row_count && !request->sort) {
         table_sort(table, SIZE_TIME, true);

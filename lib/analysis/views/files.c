@@ -34,14 +34,10 @@ static const struct {
     size_t column;
     size_t source;
 } sums[] = {
-    {OPENS, COLUMN_OF(files, opens)},
-    {READS, COLUMN_OF(files, reads)},
-    {BYTES_READ, COLUMN_OF(files, bytes_read)},
-    {READ_TIME, COLUMN_OF(files, read_time)},
-    {WRITES, COLUMN_OF(files, writes)},
-    {BYTES_WRITTEN, COLUMN_OF(files, bytes_written)},
-    {WRITE_TIME, COLUMN_OF(files, write_time)},
-    {TIME, COLUMN_OF(files, read_time)},
+    {OPENS, COLUMN_OF(files, opens)},           {READS, COLUMN_OF(files, reads)},
+    {BYTES_READ, COLUMN_OF(files, bytes_read)}, {READ_TIME, COLUMN_OF(files, read_time)},
+    {WRITES, COLUMN_OF(files, writes)},         {BYTES_WRITTEN, COLUMN_OF(files, bytes_written)},
+    {WRITE_TIME, COLUMN_OF(files, write_time)}, {TIME, COLUMN_OF(files, read_time)},
     {TIME, COLUMN_OF(files, write_time)},
 };
 

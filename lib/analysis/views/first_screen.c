@@ -155,8 +155,9 @@ static void put_finding(const struct screen *screen, const struct table *finding
     used += text_put(out, cell_as_text(table_cell(findings, row, "title")));
     use_ink(screen, INK_PLAIN);
     if (gain > 0 && !isnan(fraction))
-        used += (size_t)fprintf(out, ": up to %s (%s) to gain", text_quantity(gain, UNIT_SECONDS).text,
-                                text_quantity(fraction, UNIT_FRACTION).text);
+        used +=
+            (size_t)fprintf(out, ": up to %s (%s) to gain", text_quantity(gain, UNIT_SECONDS).text,
+                            text_quantity(fraction, UNIT_FRACTION).text);
     char *pointer = format_text("rankprof explain %s", kind);
     if (used + 2 + strlen(pointer) <= screen->width) {
         use_ink(screen, INK_FAINT);
@@ -176,7 +177,8 @@ static void put_finding(const struct screen *screen, const struct table *finding
 static void put_findings(const struct screen *screen, const struct table *findings)
 {
     /* A run that broke off has a problem, whether or not a rule sees one. */
-    if (findings->absent || (findings->row_count == 0 && strcmp(text(screen, "state"), "finished") != 0))
+    if (findings->absent ||
+        (findings->row_count == 0 && strcmp(text(screen, "state"), "finished") != 0))
         return;
     fputc('\n', screen->out);
     if (findings->row_count == 0) {

@@ -1,7 +1,10 @@
 /* The terms of the basic views. */
 #include "analysis/glossary.h"
 
-#define LABEL(name, text) {.term = name, .meaning = text}
+#define LABEL(name, text)             \
+    {                                 \
+        .term = name, .meaning = text \
+    }
 
 const struct glossary_entry glossary_reports[] = {
     /* The run as a whole. */
@@ -13,22 +16,27 @@ const struct glossary_entry glossary_reports[] = {
      "for less."},
     {"load_balance",
      "How evenly the ranks share the computing: the mean time outside MPI, divided by that of the "
-     "busiest rank. At 50 %, the average rank waits for half of the time that the busiest computes.",
+     "busiest rank. At 50 %, the average rank waits for half of the time that the busiest "
+     "computes.",
      "90 % or more.",
-     "Find the busy ranks and their extra work with `--view waits` or `--view hotspots`, then split "
+     "Find the busy ranks and their extra work with `--view waits` or `--view hotspots`, then "
+     "split "
      "the work by its cost, not by its size."},
     {"communication_efficiency",
      "The share of the run that even the busiest rank spends outside MPI. The rest goes to moving "
      "data, and to waiting for ranks that take turns at being late.",
      "90 % or more.",
-     "`--view sites` shows the calls that cost most. Send fewer and larger messages, remove needless "
+     "`--view sites` shows the calls that cost most. Send fewer and larger messages, remove "
+     "needless "
      "barriers, or compute while messages travel."},
     {"mpi_fraction", "The share of the elapsed time that is spent inside MPI calls.", "Under 20 %.",
      "Most MPI time is waiting for other ranks, not moving data. `--view waits` tells which, and "
      "for whom."},
-    LABEL("verdict", "The parallel efficiency in a word: good from 80 %, fair from 65 %, else poor."),
-    LABEL("main_loss", "The factor that lowers the parallel efficiency most. The summary names none "
-                       "when less than 5 % is lost."),
+    LABEL("verdict",
+          "The parallel efficiency in a word: good from 80 %, fair from 65 %, else poor."),
+    LABEL("main_loss",
+          "The factor that lowers the parallel efficiency most. The summary names none "
+          "when less than 5 % is lost."),
     {"elapsed",
      "Wall-clock time from the end of MPI_Init to the start of MPI_Finalize, less the time with "
      "recording paused. For a job it is that of the slowest rank; with `--region`, the time in "
@@ -44,8 +52,9 @@ const struct glossary_entry glossary_reports[] = {
      "other ranks."},
     LABEL("warnings", "Sentences on the ranks that are missing, crashed or were interrupted."),
     LABEL("limits", "The parts of the profiler that were off or limited in this run, and why."),
-    {"init_time", "Time in MPI_Init, which is no part of the elapsed time. For a job it is that of "
-                  "the slowest rank.",
+    {"init_time",
+     "Time in MPI_Init, which is no part of the elapsed time. For a job it is that of "
+     "the slowest rank.",
      "A few seconds at most, and small beside the elapsed time.",
      "Do more work in each launch, or ask your site about the start-up of its MPI."},
     {"finalize_time", "Time in MPI_Finalize, which is no part of the elapsed time.",
@@ -77,32 +86,37 @@ const struct glossary_entry glossary_reports[] = {
      "or missing if it left no readable profile.",
      "finished", "`rankprof status` shows where the others were."},
     LABEL("in_call", "The MPI call that an unfinished rank was in at its last snapshot."),
-    LABEL("ending", "What interrupted a rank, such as SIGSEGV or MPI_Abort; for a missing rank, what "
-                    "is wrong with its file."),
+    LABEL("ending",
+          "What interrupted a rank, such as SIGSEGV or MPI_Abort; for a missing rank, what "
+          "is wrong with its file."),
     {"compute_time", "A rank's elapsed time outside MPI calls.", "About equal on all ranks.",
-     "The ranks with the most make the others wait. `--view hotspots --ranks N` shows what they do."},
+     "The ranks with the most make the others wait. `--view hotspots --ranks N` shows what they "
+     "do."},
     {"mpi_time",
      "Time inside MPI calls, both waiting and moving data, without MPI_Init and MPI_Finalize. A "
      "rank's is the sum over its threads or, where they may call MPI at once, that of the thread "
      "with the most.",
      "Small beside the elapsed time.",
      "Look at the ranks with the least: they are the late ones, for which the others wait."},
-    {"peak_memory", "The most resident memory that a rank used. For a job it is that of the "
-                    "largest rank.",
+    {"peak_memory",
+     "The most resident memory that a rank used. For a job it is that of the "
+     "largest rank.",
      "Below the node's memory divided by its ranks, and shrinking as ranks are added.",
      "If one rank needs far more, look for data that is gathered there. `--view timeline` shows "
      "growth."},
     {"cpus", "The processors that the process or thread was allowed to run on.",
      "Different for each rank of a node, with one for each thread.",
      "Bind the ranks, for example with `mpirun --bind-to core` or `srun --cpu-bind=cores`."},
-    {"user_time", "CPU time in the program and its libraries, over all threads. MPI usually spins "
-                  "while it waits, which counts here.",
+    {"user_time",
+     "CPU time in the program and its libraries, over all threads. MPI usually spins "
+     "while it waits, which counts here.",
      "Close to the elapsed time multiplied by the threads.",
      "If it is far less, the rank sleeps, waits for files or shares its cores. `--collect locks` "
      "tells where."},
     {"system_time", "CPU time that the operating system spent for the process.",
      "A few per cent of user_time.",
-     "Look for many small reads and writes, or large arrays that are allocated and freed in a loop."},
+     "Look for many small reads and writes, or large arrays that are allocated and freed in a "
+     "loop."},
     {"voluntary_switches", "How often the process gave up its core to wait for something.",
      "At most some hundreds a second.", "`--collect locks` shows what it waits for."},
     {"forced_switches", "How often the process lost its core to another.", "A few a second.",
@@ -134,8 +148,9 @@ const struct glossary_entry glossary_reports[] = {
     {"time", "Wall-clock time, summed over the chosen ranks: 4 ranks that spend 1 s each make 4 s.",
      "Small beside the elapsed time multiplied by the ranks.",
      "Start with the largest row; `share` tells what could be gained at most."},
-    {"share", "The row's part of the whole: of the ranks' elapsed time for MPI calls, and otherwise "
-              "of all rows of the view.",
+    {"share",
+     "The row's part of the whole: of the ranks' elapsed time for MPI calls, and otherwise "
+     "of all rows of the view.",
      "The largest shares belong to the computing that the program is for.",
      "Making a row twice as fast gains half of its share, so start at the top."},
     {"self_time",
@@ -161,14 +176,16 @@ const struct glossary_entry glossary_reports[] = {
      "10 % or less.",
      "Draw no conclusion from smaller differences. Run for longer, or raise `rankprof run "
      "--sample-rate`."},
-    {"calls", "How often an MPI function was called or a region entered, summed over the chosen "
-              "ranks. Samples cannot count the calls of other functions.",
+    {"calls",
+     "How often an MPI function was called or a region entered, summed over the chosen "
+     "ranks. Samples cannot count the calls of other functions.",
      "Under about 10,000 MPI calls a second on each rank.",
      "Combine small messages, and wait instead of testing in a loop."},
     {"time_per_call", "The mean time of one call.",
      "Some microseconds for a small message, and about a second for every few gigabytes.",
      "Far more than that is waiting, not transfer: see `--view waits`."},
-    {"wait_time", "Time spent waiting for other ranks, or for a lock, summed over the chosen ranks.",
+    {"wait_time",
+     "Time spent waiting for other ranks, or for a lock, summed over the chosen ranks.",
      "Small beside the elapsed time multiplied by the ranks.",
      "The cause is not where the wait is: look at the late rank, or at the holder of the lock."},
     LABEL("event", "Something that a counter counts, such as instructions or page faults."),
@@ -197,8 +214,9 @@ const struct glossary_entry glossary_reports[] = {
      "significant, also in place. A persistent request counts at each start.",
      "Growing more slowly than the computing as the problem grows.",
      "Send only what the other side needs; compact subdomains have less surface."},
-    LABEL("bytes_received", "The data that really arrived, counted on the call that posted the "
-                            "receive. A collective counts the receive buffer where it is significant."),
+    LABEL("bytes_received",
+          "The data that really arrived, counted on the call that posted the "
+          "receive. A collective counts the receive buffer where it is significant."),
     {"messages", "The number of point-to-point messages and one-sided transfers.",
      "Few and large: each costs a microsecond or more, however small.",
      "Pack what goes to the same rank into one message."},
@@ -208,7 +226,8 @@ const struct glossary_entry glossary_reports[] = {
     LABEL("destination", "The rank that the data went to, in MPI_COMM_WORLD."),
     LABEL("source_job", "The job of the source."),
     LABEL("destination_job", "The job of the destination."),
-    LABEL("size", "The number of ranks in a communicator; of both groups for an intercommunicator."),
+    LABEL("size",
+          "The number of ranks in a communicator; of both groups for an intercommunicator."),
     LABEL("constructor", "The MPI function that made the communicator."),
     LABEL("created_at", "The file and line where the communicator was made, or else the function."),
 

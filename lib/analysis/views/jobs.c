@@ -34,7 +34,8 @@ static struct job_facts facts_of(const struct selection *selection, const struct
             continue;
         if (!previous)
             facts.first = row;
-        if (!previous || (row->state != PROCESS_FINISHED && strcmp(facts.state, "interrupted") != 0))
+        if (!previous ||
+            (row->state != PROCESS_FINISHED && strcmp(facts.state, "interrupted") != 0))
             facts.state = process_state_name(&processes[p]);
         if (row->host && (!previous || row->host != previous->host))
             key_map_add(&hosts, KEY(row->host));
@@ -171,7 +172,8 @@ static void add_fact(struct table *table, struct key_map *keys, struct profile *
     table_row(table, row)[2].integer += holders;
 }
 
-static void add_process_facts(struct table *table, struct key_map *keys, struct selection *selection)
+static void add_process_facts(struct table *table, struct key_map *keys,
+                              struct selection *selection)
 {
     static const char *const kind = "launch";
     static const struct {

@@ -60,10 +60,8 @@ static struct table *grid_new(size_t ranks)
 static struct table *distances_table(const struct collector *collector)
 {
     static const struct column distance_columns[] = {
-        {"distance", UNIT_TEXT, "to rank"},
-        {"pairs", UNIT_COUNT, "pairs"},
-        {"messages", UNIT_COUNT, "messages"},
-        {"bytes", UNIT_BYTES, "bytes"},
+        {"distance", UNIT_TEXT, "to rank"},   {"pairs", UNIT_COUNT, "pairs"},
+        {"messages", UNIT_COUNT, "messages"}, {"bytes", UNIT_BYTES, "bytes"},
         {"share", UNIT_FRACTION, ""},
     };
     struct table *table = table_new(distance_columns, COUNT_OF(distance_columns));
@@ -93,7 +91,8 @@ static void add_to_overview(struct collector *collector, const struct traffic *t
             cell_known(traffic->bytes);
     } else if (collector->distances) {
         struct distance_sum *sum =
-            &collector->distances[collector->process_count + traffic->destination - traffic->source];
+            &collector
+                 ->distances[collector->process_count + traffic->destination - traffic->source];
         sum->pairs++;
         sum->messages += traffic->messages == FORMAT_UNKNOWN ? 0 : traffic->messages;
         sum->bytes += traffic->bytes == FORMAT_UNKNOWN ? 0 : traffic->bytes;
@@ -105,7 +104,8 @@ static void keep_heaviest(struct collector *collector)
     table_sort(collector->table, BYTES, true);
     table_keep_first(collector->table, collector->top);
     if (collector->table->row_count == collector->top)
-        collector->lightest = cell_as_number(table_row(collector->table, collector->top - 1)[BYTES]);
+        collector->lightest =
+            cell_as_number(table_row(collector->table, collector->top - 1)[BYTES]);
 }
 
 static void set_end(struct cell *job, const struct collector *collector, size_t process)

@@ -147,7 +147,8 @@ static void add_counter_totals(struct table *table, struct selection *selection)
     for (size_t n = 1; n <= counters->count; n++)
         if (counters->holders[n - 1] && ROW(counters, counters, n)->event)
             *ARRAY_APPEND(&members) = (struct member){
-                (uint32_t)n, (uint32_t)key_map_add(&events, KEY(ROW(counters, counters, n)->event))};
+                (uint32_t)n,
+                (uint32_t)key_map_add(&events, KEY(ROW(counters, counters, n)->event))};
     struct grouping grouping = {.table = TABLE_counters,
                                 .column = COLUMN_OF(counters, total),
                                 .members = members.items,
@@ -220,9 +221,9 @@ static struct table *folded_ranks(const struct table *table)
     for (const struct cell *row = table->cells; row < table_row(table, table->row_count);
          row += table->column_count) {
         double step = round((cell_as_number(row[MPI_FRACTION]) - mean) * 10) + 20;
-        size_t index = key_map_add(&keys, KEY((uint64_t)row[JOB].integer, (uint64_t)fmax(step, 0),
-                                              text_key(&texts, row[STATE]),
-                                              text_key(&texts, row[IN_CALL])));
+        size_t index =
+            key_map_add(&keys, KEY((uint64_t)row[JOB].integer, (uint64_t)fmax(step, 0),
+                                   text_key(&texts, row[STATE]), text_key(&texts, row[IN_CALL])));
         if (index == groups.count)
             ARRAY_APPEND(&groups)->first = row;
         *ARRAY_APPEND(&groups.items[index].ranks) = (uint32_t)row[RANK].integer;

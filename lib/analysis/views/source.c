@@ -20,8 +20,8 @@ static void place_on_lines(struct costs *costs, const struct cost *cost)
         bool named = cost_filter_names(&costs->filter, node->function) ||
                      (own && leaf && cost_filter_names(&costs->filter, leaf));
         if (named && node->file && node->line)
-            (own ? costs_own : costs_within)(
-                costs, costs_row(costs, KEY(node->file, node->line, 0, 0)), n);
+            (own ? costs_own
+                 : costs_within)(costs, costs_row(costs, KEY(node->file, node->line, 0, 0)), n);
     }
 }
 
@@ -84,8 +84,9 @@ static bool fill_function(struct table *table, struct profile *profile,
     struct costs costs;
     bool filled = costs_fill(&costs, table, profile, request, &layout);
     if (filled && table->row_count == 0)
-        table_absent(table, "No time was seen on a known line of %s. Line numbers need a program "
-                            "compiled with -g.",
+        table_absent(table,
+                     "No time was seen on a known line of %s. Line numbers need a program "
+                     "compiled with -g.",
                      request->function);
     else if (filled && !add_text(&costs) && !profile_importer(profile))
         table_note(table, "The source text was not found or was left out. `rankprof merge "
@@ -111,8 +112,10 @@ static bool fill_source(struct table *table, struct profile *profile,
     chosen.function = function;
     bool filled = !function || fill_function(table, profile, &chosen);
     if (function)
-        table_note(table, "This is %s, the hottest function with line numbers. --function NAME shows another.",
-                   function);
+        table_note(
+            table,
+            "This is %s, the hottest function with line numbers. --function NAME shows another.",
+            function);
     else
         table_absent(table, "No hot function has line numbers. They need a program compiled with "
                             "-g, and sampling, which `rankprof run --sample-rate HZ` sets.");

@@ -59,7 +59,8 @@ static void add_unseen_time(struct costs *costs, double counted, const struct ef
         return;
     size_t row = table->row_count;
     table_add_row(table);
-    table_set(table, row, "function", cell_lasting(costs->sampled ? "(not on a CPU)" : "(not sampled)"));
+    table_set(table, row, "function",
+              cell_lasting(costs->sampled ? "(not on a CPU)" : "(not sampled)"));
     table_set(table, row, "share", cell_number(unseen / job->process_seconds));
     table_set(table, row, "mean", cell_number(unseen / (double)job->processes));
     table_set(table, row, "where",
@@ -95,12 +96,9 @@ static struct table *largest_times(struct profile *profile, const struct view_re
                                    const struct efficiency *job)
 {
     static const struct column columns[] = {
-        {"function", UNIT_TEXT, "Time per rank"},
-        {"self_time", UNIT_SECONDS, NULL},
-        {"share", UNIT_FRACTION, "share"},
-        SPREAD_COLUMNS,
-        {"calls", UNIT_COUNT, "calls"},
-        {"where", UNIT_TEXT, "where"},
+        {"function", UNIT_TEXT, "Time per rank"}, {"self_time", UNIT_SECONDS, NULL},
+        {"share", UNIT_FRACTION, "share"},        SPREAD_COLUMNS,
+        {"calls", UNIT_COUNT, "calls"},           {"where", UNIT_TEXT, "where"},
     };
     static const struct cost_layout layout = {.place = place_for_overview, .counts_calls = true};
     struct table *table = table_new(columns, COUNT_OF(columns));
@@ -113,7 +111,8 @@ static struct table *largest_times(struct profile *profile, const struct view_re
 }
 
 static bool add_sections(struct table *table, struct profile *profile,
-                         const struct view_request *request, size_t job, const struct efficiency *efficiency)
+                         const struct view_request *request, size_t job,
+                         const struct efficiency *efficiency)
 {
     struct view_request narrowed = view_request_filters(request);
     size_t job_count;
@@ -171,18 +170,19 @@ static bool fill_summary(struct table *table, struct profile *profile,
     table_set(table, 0, "warnings", warnings);
     table_set(table, 0, "limits", run_limits(table, selection));
     table_set(table, 0, "verdict",
-              cell_text(table, efficiency_rating(cell_as_number(table_cell(table, 0, "parallel_efficiency")))));
+              cell_text(table, efficiency_rating(
+                                   cell_as_number(table_cell(table, 0, "parallel_efficiency")))));
     table_set(table, 0, "main_loss", cell_text(table, main_loss(table)));
     table_set(table, 0, "jobs", cell_known(job_count));
     table_set(table, 0, "region", cell_text(table, request->region));
-    table_set(table, 0, "batch_system", cell_text(table, profile_attribute(profile, "batch", "system")));
+    table_set(table, 0, "batch_system",
+              cell_text(table, profile_attribute(profile, "batch", "system")));
     table_set(table, 0, "imported_from", cell_text(table, profile_importer(profile)));
     table_set(table, 0, "launch", cell_text(table, profile_launch(profile)));
     if (request->ranks)
         table_note(table, "The figures cover only the ranks %s.", request->ranks);
     selection_free(selection);
-    return !request->for_text ||
-           add_sections(table, profile, request, job, &efficiency);
+    return !request->for_text || add_sections(table, profile, request, job, &efficiency);
 }
 
 static const struct column columns[] = {

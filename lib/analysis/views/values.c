@@ -130,7 +130,8 @@ static void copy_by_thread(struct table *table, struct costs *costs)
             if (times[thread * process_count + p] > 0) {
                 *ARRAY_APPEND(&places) = thread * process_count + p;
                 add_process_row(table, costs->profile, p);
-                table_set(table, table->row_count - 1, "thread", table_cell(sums, thread, "thread"));
+                table_set(table, table->row_count - 1, "thread",
+                          table_cell(sums, thread, "thread"));
             }
     free(times);
 
@@ -274,11 +275,11 @@ static void add_bins(struct table *table, const struct table *source, size_t col
     if (histogram.count == 0)
         table_absent(table, "No rank has a number for %s.", name);
     else
-        table_note(table, "%s on %s rank%s: mean %s, deviation %s, minimum %s, maximum %s.", name,
-                   text_quantity(histogram.count, UNIT_COUNT).text, histogram.count > 1 ? "s" : "",
-                   text_quantity(histogram.mean, unit).text,
-                   text_quantity(histogram.deviation, unit).text,
-                   text_quantity(histogram.min, unit).text, text_quantity(histogram.max, unit).text);
+        table_note(
+            table, "%s on %s rank%s: mean %s, deviation %s, minimum %s, maximum %s.", name,
+            text_quantity(histogram.count, UNIT_COUNT).text, histogram.count > 1 ? "s" : "",
+            text_quantity(histogram.mean, unit).text, text_quantity(histogram.deviation, unit).text,
+            text_quantity(histogram.min, unit).text, text_quantity(histogram.max, unit).text);
 }
 
 /* The values are a column of the values view, or of the ranks view if no code was named. */
@@ -302,9 +303,8 @@ static bool fill_histogram(struct table *table, struct profile *profile,
 }
 
 static const struct column histogram_columns[] = {
-    {"low", UNIT_SECONDS, "from"}, {"high", UNIT_SECONDS, "to"},
-    {"ranks", UNIT_COUNT, "ranks"}, {"share", UNIT_FRACTION, ""},
-    {"job", UNIT_INDEX, "job"},    {"rank_list", UNIT_RANKS, "which"},
+    {"low", UNIT_SECONDS, "from"}, {"high", UNIT_SECONDS, "to"}, {"ranks", UNIT_COUNT, "ranks"},
+    {"share", UNIT_FRACTION, ""},  {"job", UNIT_INDEX, "job"},   {"rank_list", UNIT_RANKS, "which"},
 };
 
 const struct view view_histogram = {
