@@ -15,8 +15,8 @@ enum {
     ROWS = 512,
     COLUMNS = 512,
     REACTING_ROWS = ROWS / 4,
-    REACTION_STEPS = 4,
-    REACTING_ROW_COST = 40, /* in units of a plain row */
+    REACTION_STEPS = 8,
+    REACTING_ROW_COST = 52, /* in units of a plain row */
 };
 
 struct strip {
@@ -102,7 +102,7 @@ int main(int argc, char **argv)
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
     int mend = argc > 1 && strcmp(argv[1], "--mend") == 0;
-    int steps = argc > 1 + mend ? atoi(argv[1 + mend]) : 1200;
+    int steps = argc > 1 + mend ? atoi(argv[1 + mend]) : 600;
     int (*first_row)(int, int) = mend ? first_row_by_cost : first_row_by_count;
     struct strip strip = {.first_row = first_row(rank, ranks)};
     strip.rows = first_row(rank + 1, ranks) - strip.first_row;

@@ -57,20 +57,23 @@ static void print_verdict(const struct comparison *comparison)
     printf(".\n\n");
 }
 
+static void print_values(const char *label, const char *values)
+{
+    if (values)
+        text_wrap(stdout, values, (size_t)printf("  %-13s", label), command_text_style().width);
+}
+
 /* Settings are too long to stand side by side. */
 static void print_settings(const struct table *table)
 {
-    static const char *const sides[] = {"before", "after"};
     for (size_t row = 0; row < table->row_count; row++) {
         text_put(stdout, text_at(table, row, "name"));
         printf(" (");
         text_put(stdout, text_at(table, row, "kind"));
         printf(")\n");
-        for (size_t side = 0; side < COUNT_OF(sides); side++) {
-            const char *value = text_at(table, row, sides[side]);
-            size_t indent = (size_t)printf("  %-8s", sides[side]);
-            text_wrap(stdout, value ? value : "-", indent, command_text_style().width);
-        }
+        print_values("only before", text_at(table, row, "before"));
+        print_values("only after", text_at(table, row, "after"));
+        print_values("in both", text_at(table, row, "unchanged"));
     }
 }
 

@@ -28,6 +28,8 @@ struct tracer {
     size_t longest_chain;
     struct link chain[LONGEST_CHAIN];
     size_t length;
+    struct key_map blames; /* waiter, late process, and a site or NOT_FOUND for all */
+    ARRAY(double) blamed;  /* seconds of waiting that have been put down to it */
 };
 
 static const struct call_model *model_of(const struct tracer *tracer, size_t row)
@@ -140,9 +142,40 @@ static size_t busiest_process(const struct study *study, size_t of_same_job_as)
 
 /* ---- Why that process is late ---- */
 
+static double *blame_for(struct tracer *tracer, size_t waiter, size_t late, size_t site)
+{
+    size_t index = key_map_add(&tracer->blames, KEY(waiter, late, site));
+    return index < tracer->blamed.count ? &tracer->blamed.items[index]
+                                        : ARRAY_APPEND(&tracer->blamed);
+}
+
+/* A process waits out a delay only once. Further down a chain, it is the same wait that is passed
+ * on, so that does not count again. */
+static double already_blamed(const struct tracer *tracer, const struct link *link, size_t site)
+{
+    if (link->row != tracer->chain[0].row || link->waiter != tracer->chain[0].waiter)
+        return 0;
+    size_t index = key_map_find(&tracer->blames, KEY(link->waiter, link->late, site));
+    return index < tracer->blamed.count ? tracer->blamed.items[index] : 0;
+}
+
+/* What happens only a few times cannot explain many short waits: it belongs to another phase. */
+static bool happens_often_enough(const struct tracer *tracer, const struct stay *stay)
+{
+    const struct link *link = &tracer->chain[0];
+    const struct rows *calls = tracer->study->calls;
+    const struct calls_row *call = ROW(calls, calls, link->row);
+    if (model_of(tracer, link->row)->kind == WAIT_POLLING)
+        return 8 * stay->calls * calls->holders[link->row - 1] >=
+               known(call->calls) - known(call->empty_polls);
+    return call->max_time == FORMAT_UNKNOWN || model_of(tracer, link->row)->kind == WAIT_FINALIZE ||
+           stay->calls * known_seconds(call->max_time) >= link->amount / 2;
+}
+
 static bool is_busier(struct tracer *tracer, const struct link *link)
 {
-    double late = portrait_of(&tracer->portraits, link->late).busy;
+    double late =
+        portrait_of(&tracer->portraits, link->late).busy - already_blamed(tracer, link, NOT_FOUND);
     return late - portrait_of(&tracer->portraits, link->waiter).busy >= link->amount / 2;
 }
 
@@ -166,7 +199,8 @@ static bool waited_itself(struct tracer *tracer, const struct link *link, struct
     *next = (struct link){.waiter = link->late};
     for (size_t place = 0; place < tracer->portraits.sites.count; place++) {
         const struct stay *stay = &stays[place];
-        if (stay->wait <= 0 || !passes_lateness_on(tracer, stay->row))
+        if (stay->wait <= 0 || !passes_lateness_on(tracer, stay->row) ||
+            !happens_often_enough(tracer, stay))
             continue;
         total += stay->wait;
         if (stay->wait > fmax(next->amount, link->amount / 8) &&
@@ -200,13 +234,16 @@ static bool locate(struct tracer *tracer, const struct link *link, enum delay_sh
     double best = 0;
     for (size_t place = 0; place < tracer->portraits.sites.count; place++) {
         size_t site = tracer->portraits.sites.items[place];
+        if (!happens_often_enough(tracer, &late[place]))
+            continue;
         bool io = call_is_io(study->sites.items[site].function);
+        double blamed = shape == DELAY_EXCESS ? already_blamed(tracer, link, site) : 0;
         for (int in_call = 0; in_call <= 1; in_call++) {
             double amount = share_of(shape, in_call, io, &late[place], &waiter[place]);
             /* What comes just before the call in which the others wait is the first suspect. */
             bool adjacent = !in_call && site == model_of(tracer, link->row)->site;
-            double score = adjacent ? 4 * amount : amount;
-            if (amount < least || score <= best)
+            double score = (adjacent ? 4 : 1) * (amount - blamed);
+            if (amount - blamed < least || score <= best)
                 continue;
             best = score;
             *delay = (struct delay){
@@ -328,6 +365,10 @@ static struct trace trace_site(struct tracer *tracer, struct delays *delays, siz
 
     struct delay delay = {0};
     bool found = follow_chain(tracer, link, &delay);
+    if (found && delay.waiter == link.waiter && delay.wait_site == site) {
+        *blame_for(tracer, delay.waiter, delay.late, delay.site) += link.amount;
+        *blame_for(tracer, delay.waiter, delay.late, NOT_FOUND) += link.amount;
+    }
     return (struct trace){tracer->chain[0].late,
                           found ? add_delay(delays, study, &delay) : NOT_FOUND};
 }
@@ -342,7 +383,8 @@ static int longer_wait_first(const void *a, const void *b, void *sites)
 struct delays delays_find(const struct study *study, bool every_job, size_t most_sites)
 {
     bool few = study->process_count <= FEW_PROCESSES;
-    struct tracer tracer = {.study = study, .longest_chain = few ? LONGEST_CHAIN : 4};
+    struct tracer tracer = {
+        .study = study, .blames.width = 3, .longest_chain = few ? LONGEST_CHAIN : 4};
     portraits_begin(&tracer.portraits, study, few ? 1024 : 4 * most_sites);
 
     struct delays delays = {.traces = allocate(study->sites.count, sizeof *delays.traces)};
@@ -363,6 +405,8 @@ struct delays delays_find(const struct study *study, bool every_job, size_t most
         delays.traces[order.items[i]] = trace_site(&tracer, &delays, order.items[i]);
     free(order.items);
     portraits_end(&tracer.portraits);
+    key_map_free(&tracer.blames);
+    free(tracer.blamed.items);
     return delays;
 }
 

@@ -56,6 +56,7 @@ static void draw(void *context, size_t process, size_t count, const uint32_t *nu
         double gap = known_seconds(call->gap);
         double wait = call_waiting(model, call);
         double cost = known_seconds(call->time) - wait;
+        stay->calls += known(call->calls);
         stay->gap += gap;
         stay->varying_gap += fmax(0, gap - known(call->calls) * known_seconds(call->min_gap));
         stay->wait += wait;

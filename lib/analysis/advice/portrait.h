@@ -7,6 +7,7 @@
 
 /* Seconds of one process at one site. */
 struct stay {
+    double calls;
     double gap;
     double varying_gap; /* the part of the gap above its shortest */
     double wait;

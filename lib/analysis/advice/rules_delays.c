@@ -272,8 +272,10 @@ static double gain_of(const struct study *study, const struct problem *problem)
     else if (needless && sharers > late)
         sharers -= late;
     double gain = problem->wait / sharers;
-    if (needless || problem->delay->shape != DELAY_EXCESS || !work_is_shared(problem->delay))
+    if (needless || problem->delay->shape != DELAY_EXCESS)
         return gain;
+    if (wait_is_for_peer(problem->delay->wait_kind) && !work_is_shared(problem->delay))
+        return fmin(gain, problem->amount * late);
     /* Waiting that the extra work cannot account for has another cause, such as a lack of cores. */
     double excess = fmax(problem->amount * (1 - late / sharers),
                          study->efficiency.max_useful - study->efficiency.mean_useful);
@@ -305,7 +307,7 @@ void look_for_delays(struct advisor *advisor)
             continue;
         const char *message =
             SAY(advisor->table, "%s; the %s in %s.%s", say_delay(advisor, problem),
-                study->efficiency.processes == 2 ? "other waits" : "others wait",
+                study->process_count == 2 ? "other waits" : "others wait",
                 problem->site ? say_call(advisor->table, study->profile, problem->site->function,
                                          problem->site->frame)
                               : "MPI",
