@@ -12,6 +12,7 @@ enum {
     BLOCK_BYTES = 24 << 20,
     PART_INPUT_BYTES = 32 << 20,
     SIZE_SAMPLES = 8,
+    FILES_AHEAD = 8,
 };
 
 size_t part_size_for(char *const *paths, size_t count)
@@ -26,15 +27,45 @@ size_t part_size_for(char *const *paths, size_t count)
     return (PART_INPUT_BYTES + largest - 1) / largest;
 }
 
-const char *snapshot_read(struct snapshot *snapshot, struct rank_file_reader *reader,
-                          const char *path, uint64_t tables)
+/* Returns a descriptor, or the negated errno value. A FIFO must not block the merge. */
+static int open_rank_file(const char *path)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    return descriptor < 0 ? -errno : descriptor;
+}
+
+static const char *read_and_close(struct snapshot *snapshot, struct rank_file_reader *reader,
+                                  int descriptor, uint64_t tables)
+{
     if (descriptor < 0)
-        return strerror(errno);
+        return strerror(-descriptor);
     const char *problem = rank_file_read(reader, descriptor);
     close(descriptor);
     return problem ? problem : snapshot_decode(snapshot, reader->bytes, reader->length, tables);
+}
+
+const char *snapshot_read(struct snapshot *snapshot, struct rank_file_reader *reader,
+                          const char *path, uint64_t tables)
+{
+    return read_and_close(snapshot, reader, open_rank_file(path), tables);
+}
+
+/* Files that a job has just written are in no cache here, so several are asked for at once. */
+struct open_files {
+    int descriptors[FILES_AHEAD];
+    size_t next;
+    size_t end;
+};
+
+static int take_file(struct open_files *files, char *const *paths, size_t index)
+{
+    for (; files->next < files->end && files->next < index + FILES_AHEAD; files->next++) {
+        int descriptor = files->descriptors[files->next % FILES_AHEAD] =
+            open_rank_file(paths[files->next]);
+        if (descriptor >= 0)
+            posix_fadvise(descriptor, 0, 0, POSIX_FADV_WILLNEED);
+    }
+    return files->descriptors[index % FILES_AHEAD];
 }
 
 static bool produce_snapshot(struct part_builder *builder, const struct merge_input *input,
@@ -55,18 +86,19 @@ bool part_build(struct part_builder *builder, const struct merge_input *input, s
 {
     struct united united = {0};
     struct bytes problems = {0};
+    struct open_files files = {.next = part * input->part_size, .end = part_end(input, part)};
     bool built = true;
     output->count = 0;
     bytes_append(output, KEY(0), sizeof(uint64_t));
     builder->block.first_slot = 0;
-    for (size_t index = part * input->part_size; built && index < part_end(input, part); index++) {
+    for (size_t index = files.next; built && index < files.end; index++) {
         const char *problem = NULL;
         bool present = true;
         if (input->produce)
             built = produce_snapshot(builder, input, index, &present);
         else
-            problem = snapshot_read(&builder->snapshot, &builder->reader, input->paths[index],
-                                    input->tables);
+            problem = read_and_close(&builder->snapshot, &builder->reader,
+                                     take_file(&files, input->paths, index), input->tables);
         bytes_append(&problems, problem ? problem : "", problem ? strlen(problem) + 1 : 1);
         if (built && present && !problem)
             block_add_snapshot(&builder->block, &united, &builder->numbers, &builder->snapshot);

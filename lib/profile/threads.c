@@ -5,7 +5,8 @@
 #include <sched.h>
 
 enum {
-    DEFAULT_THREAD_LIMIT = 8
+    DEFAULT_THREAD_LIMIT = 8,
+    THREAD_LIMIT = 64, /* each keeps several files open, and a process may have only 1,024 */
 };
 
 size_t thread_count(unsigned wanted, size_t tasks)
@@ -15,6 +16,7 @@ size_t thread_count(unsigned wanted, size_t tasks)
     if (!wanted && sched_getaffinity(0, sizeof cores, &cores) == 0 &&
         CPU_COUNT(&cores) < DEFAULT_THREAD_LIMIT)
         count = CPU_COUNT(&cores);
+    count = count < THREAD_LIMIT ? count : THREAD_LIMIT;
     return count < tasks ? count : tasks;
 }
 
