@@ -1,5 +1,6 @@
 /* Chooses the source lines that go into a page: whole files, those with the most time first. */
 #include <math.h>
+#include <string.h>
 
 #include "rankprof/html/parts.h"
 
@@ -25,27 +26,29 @@ static int compare_longer(const void *first, const void *second)
 /* The view has the lines of a file together. */
 static void keep_hottest_files(struct table *source)
 {
-    struct text_pool names = {0};
-    ARRAY(struct file) files = {0};
+    struct file *files = allocate(source->row_count, sizeof *files);
+    size_t file_count = 0;
+    const char *name = NULL;
     for (size_t row = 0; row < source->row_count; row++) {
-        if (text_pool_add(&names, table_cell(source, row, "file").text) > files.count)
-            *ARRAY_APPEND(&files) = (struct file){.first_row = row};
-        struct file *file = &files.items[files.count - 1];
-        file->time += fmax(cell_as_number(table_cell(source, row, "total_time")), 0);
-        file->row_count++;
+        const char *next = table_cell(source, row, "file").text;
+        if (!name || strcmp(name, next) != 0)
+            files[file_count++].first_row = row;
+        name = next;
+        files[file_count - 1].time +=
+            fmax(cell_as_number(table_cell(source, row, "total_time")), 0);
+        files[file_count - 1].row_count++;
     }
-    qsort(files.items, files.count, sizeof *files.items, compare_longer);
+    qsort(files, file_count, sizeof *files, compare_longer);
 
     size_t *rows = allocate(source->row_count, sizeof *rows);
     size_t kept = 0;
-    for (size_t i = 0; i < files.count && kept < MOST_LINES; i++)
-        for (size_t line = 0; line < files.items[i].row_count; line++)
-            rows[kept++] = files.items[i].first_row + line;
+    for (size_t i = 0; i < file_count && kept < MOST_LINES; i++)
+        for (size_t line = 0; line < files[i].row_count; line++)
+            rows[kept++] = files[i].first_row + line;
     source->rows_left_out = source->row_count - kept;
     table_pick_rows(source, rows, kept);
     free(rows);
-    free(files.items);
-    text_pool_free(&names);
+    free(files);
 }
 
 struct table *source_for_page(struct page *page, struct profile *profile, bool without_text)

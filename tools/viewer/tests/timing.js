@@ -16,7 +16,7 @@ const INTERACTIONS = [
   ["choose a function", "[data-key=function]", "MPI_Allreduce"],
   ["pick a metric", "[data-key=x]", "peak_memory"],
   ["open Code", "nav a:text-is('Code')", "click"],
-  ["zoom the flame graph", "#card-flame .flame >> nth=2", "click"],
+  ["zoom the flame graph", "#card-flame .flame:has(text) >> nth=2", "click"],
   ["open the top-down tree", "[data-key='code=top-down']", "click"],
   ["search the tree", "[data-key=search]", "all"],
   ["open the bottom-up tree", "[data-key='code=bottom-up']", "click"],

@@ -72,11 +72,19 @@ export function rectangle(box: Box, fill: string, more: Attributes = {}): SVGEle
   return svg("rect", { ...box, style: `fill:${fill}`, ...more });
 }
 
+/** Fewer digits make a long path quicker to write and to parse. */
+export function coarse(pixels: number): number {
+  return Math.round(pixels * 100) / 100;
+}
+
 /** Many rectangles of one colour as one element, which draws far faster. */
 export function rectangles(boxes: Box[], fill: string): SVGElement {
   const outlines = boxes
     .filter(({ y, height }) => Number.isFinite(y) && height > 0)
-    .map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}z`);
+    .map(
+      ({ x, y, width, height }) =>
+        `M${coarse(x)} ${coarse(y)}h${coarse(width)}v${coarse(height)}H${coarse(x)}z`,
+    );
   // Snapping to pixels would drop some of the rectangles that are thinner than one.
   const snap = boxes.every(({ width }) => width >= 1) ? "crispEdges" : undefined;
   return svg("path", { d: outlines.join(""), style: `fill:${fill}`, "shape-rendering": snap });

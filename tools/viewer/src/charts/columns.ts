@@ -114,5 +114,7 @@ export function columnChart(width: number, options: Columns): SVGSVGElement {
   };
   if (slots.selected !== undefined) drawing.append(chart.outline(box(slots.selected)));
   const { describe, choose } = options;
-  return chart.interact(drawing, { count: slots.count, box, describe, choose });
+  const at = (left: number, above: number): number =>
+    chart.holds(plot, left, above) ? Math.floor((left - plot.x) / step) : -1;
+  return chart.interact(drawing, { count: slots.count, at, box, describe, choose });
 }

@@ -1,5 +1,5 @@
 // A flame graph, outermost function on top: a box is as wide as its time, and holds what it calls.
-import { max } from "d3-array";
+import { flatGroup, max } from "d3-array";
 import type { TreeNode } from "../model/tree";
 import { svg, type Child } from "../ui/dom";
 import * as chart from "./chart";
@@ -23,6 +23,7 @@ interface Placed extends chart.Box {
 
 const ROW_HEIGHT = 22;
 const NARROWEST = 2;
+const NARROWEST_NAMED = 32;
 
 function place(flame: Flame, width: number, top: number): Placed[] {
   const boxAt = (node: TreeNode, x: number, span: number): Placed => {
@@ -54,16 +55,45 @@ export function flameGraph(width: number, flame: Flame): SVGSVGElement {
     (max(placed, ({ y }) => y) ?? 0) + ROW_HEIGHT + 2,
   );
   drawing.append(keys);
-  for (const { node, x, y, width: span } of placed) {
-    const box = { x, y, width: span - 1, height: ROW_HEIGHT - 1 };
-    const faint = node.depth < flame.focus.depth || flame.dimmed?.(node);
-    const group = svg("g", { class: faint ? "flame faint" : "flame" });
-    group.append(chart.rectangle(box, flame.colour(node), { rx: 2 }));
-    const name = chart.fit(node.name, span - 8);
-    if (name) group.append(chart.label(x + 5, y + box.height / 2, name));
-    if (flame.selected?.(node)) group.append(chart.outline(box));
-    drawing.append(group);
+  const isFaint = (node: TreeNode): boolean =>
+    node.depth < flame.focus.depth || flame.dimmed?.(node) === true;
+  const inner = ({ x, y, width: span }: Placed): chart.Box => ({
+    x,
+    y,
+    width: span - 1,
+    height: ROW_HEIGHT - 1,
+  });
+  const layer = (faint: boolean, ...parts: Child[]): SVGElement =>
+    svg("g", { class: faint ? "flame faint" : "flame" }, ...parts);
+  // Boxes too narrow for a name can be thousands, so those that look alike share an element.
+  const slivers = placed.filter((box) => box.width < NARROWEST_NAMED);
+  for (const [faint, colour, alike] of flatGroup(
+    slivers,
+    ({ node }) => isFaint(node),
+    ({ node }) => flame.colour(node),
+  )) {
+    drawing.append(layer(faint, chart.rectangles(alike.map(inner), colour)));
   }
+  for (const box of placed.filter(({ width: span }) => span >= NARROWEST_NAMED)) {
+    const name = chart.label(
+      box.x + 5,
+      box.y + (ROW_HEIGHT - 1) / 2,
+      chart.fit(box.node.name, box.width - 8),
+    );
+    drawing.append(
+      layer(
+        isFaint(box.node),
+        chart.rectangle(inner(box), flame.colour(box.node), { rx: 2 }),
+        name,
+      ),
+    );
+  }
+  drawing.append(
+    ...placed
+      .filter(({ node }) => flame.selected?.(node))
+      .map(inner)
+      .map(chart.outline),
+  );
   const at = (mark: number): Placed =>
     placed[mark] ?? { node: flame.focus, x: 0, y: 0, width, height: 0 };
   return chart.interact(drawing, {

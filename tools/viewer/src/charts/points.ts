@@ -86,7 +86,9 @@ export function pointChart(width: number, options: Plot): SVGSVGElement {
     }
     if (style === "guide") continue;
     const arc = `a${radius} ${radius} 0 1 0 0 0.01z`;
-    const d = corners.map(([left, above]) => `M${left + radius} ${above}${arc}`).join("");
+    const d = corners
+      .map(([left, above]) => `M${chart.coarse(left + radius)} ${chart.coarse(above)}${arc}`)
+      .join("");
     drawing.append(svg("path", { d, class: "dots", style: `fill:${colour}` }));
   }
   const box = (mark: number): chart.Box => {
