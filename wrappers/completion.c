@@ -20,6 +20,21 @@ bool caller_make_room(struct caller *caller, int requests)
     return true;
 }
 
+struct request *request_renew(struct call call, struct request *request, MPI_Request handle)
+{
+    call.communicator = request->communicator;
+    struct request *renewed =
+        request_add(&call, handle_value(handle), request->kind, request->peer, request->tag);
+    if (renewed) {
+        renewed->is_persistent = true;
+        renewed->key = request->key;
+        renewed->sent = request->sent;
+        renewed->received = request->received;
+    }
+    request_remove(request);
+    return renewed;
+}
+
 void settle_failed(struct call call, const void *requests, const any_status *statuses)
 {
     int class = MPI_SUCCESS;

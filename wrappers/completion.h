@@ -1,4 +1,4 @@
-/* The steps of the calls that wait for requests or test them. */
+/* The steps of the calls that start requests, wait for them or test them. */
 #ifndef RANKPROF_WRAPPERS_COMPLETION_H
 #define RANKPROF_WRAPPERS_COMPLETION_H
 
@@ -80,6 +80,30 @@ INLINE void complete(struct call *call, int index, const any_status *status)
         request->is_active = false;
     else
         request_remove(request);
+}
+
+/* Enters a persistent request under a new handle. Returns NULL if memory has run out. */
+struct request *request_renew(struct call call, struct request *request, MPI_Request handle);
+
+INLINE void start_requests(struct call *call, const void *requests)
+{
+    for (int i = 0, count = call->caller->request_count; i < count; i++) {
+        MPI_Request before = call->caller->requests[i], after = request_at(call, requests, i);
+        struct request *request = request_find(handle_value(before), call->caller->calls.began);
+        /* Open MPI replaces a buffered send whose last message has not left yet. */
+        if (UNLIKELY(request && after != before))
+            request = request_renew(*call, request, after);
+        if (UNLIKELY(!request || !request->is_persistent))
+            continue;
+        if (!call->communicator)
+            call->communicator = request->communicator;
+        request->site = call->site;
+        request->time = time_share(call);
+        request->is_active = request->kind == REQUEST_COLLECTIVE || request->peer != MPI_PROC_NULL;
+        if (request->key)
+            cell_add(site_cell(call->site, CELL_DETAIL | request->key, request->communicator),
+                     request->time, request->sent, request->received);
+    }
 }
 
 /* Below, `done` is NULL for a call that waits. */

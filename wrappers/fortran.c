@@ -24,7 +24,7 @@ static void *find_in(const char *library, int mode, const char *name)
  * Fortran libraries because rankprof had satisfied every reference. */
 static void *find(const char *name, const void *caller)
 {
-    void *address = dlsym(RTLD_DEFAULT, name);
+    void *address = dlsym(RTLD_NEXT, name);
     Dl_info module;
     if (!address && dladdr(caller, &module))
         address = find_in(module.dli_fname, RTLD_NOLOAD, name);

@@ -117,21 +117,3 @@ void prepare_collective(struct call *call, const void *request)
 {
     prepare(call, request, REQUEST_COLLECTIVE, MPI_PROC_NULL, MPI_ANY_TAG);
 }
-
-void start_requests(struct call *call, int count, const void *requests)
-{
-    for (int i = 0; i < count; i++) {
-        MPI_Request handle = request_at(call, requests, i);
-        struct request *request = request_find(handle_value(handle), UINT64_MAX);
-        if (!request || !request->is_persistent)
-            continue;
-        if (!call->communicator)
-            call->communicator = request->communicator;
-        request->site = call->site;
-        request->time = call->time / (uint64_t)count;
-        request->is_active = request->kind == REQUEST_COLLECTIVE || request->peer != MPI_PROC_NULL;
-        if (request->key)
-            cell_add(site_cell(call->site, CELL_DETAIL | request->key, request->communicator),
-                     request->time, request->sent, request->received);
-    }
-}

@@ -110,6 +110,5 @@ void prepare_receive(struct call *call, int peer, int tag, const void *request);
 void prepare_partitioned_receive(struct call *call, int partitions, MPI_Count count,
                                  handle_key type, int peer, int tag, const void *request);
 void prepare_collective(struct call *call, const void *request);
-void start_requests(struct call *call, int count, const void *requests);
 
 #endif

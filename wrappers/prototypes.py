@@ -109,9 +109,10 @@ def fortran_entries(mpifc: str,
         if not match or symbol != case(symbol):
             continue
         function = by_lower_name.get(match[1] + ("_c" if match[4] else ""))
-        twins = [twin for twin in (case("p") + symbol, case("pmpir") + symbol[3:])
+        # Open MPI 5 lacks a few twins. The function itself then serves, as the next of its name.
+        twins = [twin for twin in (case("p") + symbol, case("pmpir") + symbol[3:], symbol)
                  if twin in linkage.exported]
-        if function and twins:
+        if function:
             descriptors = (match[3] or "").endswith("ts")
             entries.append(FortranEntry(symbol, twins[0], function, descriptors))
     return entries, linkage.libraries

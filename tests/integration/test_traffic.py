@@ -35,6 +35,10 @@ def test_cancelled_freed_null_and_unstarted_requests():
     assert matrix(result) == {(0, 1): (3, 10 + 20 + 40), (1, 0): (2, 10 + 21)}
 
 
+def test_a_persistent_request_whose_handle_mpi_replaces():
+    assert matrix(case("buffered", 2)) == {(0, 1): (3, 3 << 20)}
+
+
 def rings(*orders_and_sizes):
     expected = collections.defaultdict(lambda: (0, 0))
     for order, size in orders_and_sizes:

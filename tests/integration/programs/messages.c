@@ -70,6 +70,24 @@ static void odd_requests(void)
     MPI_Request_free(&requests[0]);
 }
 
+/* Two ranks. Each message is still in the buffer when the next is started. */
+static void buffered(void)
+{
+    static char attached[4 << 20], message[1 << 20];
+    MPI_Request request;
+    MPI_Buffer_attach(attached, sizeof attached);
+    MPI_Bsend_init(message, sizeof message, MPI_CHAR, 1, 0, WORLD, &request);
+    for (int round = 0; rank == 0 && round < 3; round++) {
+        MPI_Start(&request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+    MPI_Request_free(&request);
+    MPI_Barrier(WORLD);
+    for (int round = 0; rank == 1 && round < 3; round++)
+        MPI_Recv(message, sizeof message, MPI_CHAR, 0, 0, WORLD, MPI_STATUS_IGNORE);
+    MPI_Barrier(WORLD);
+}
+
 static void send_ring(MPI_Comm communicator, int bytes)
 {
     int own, count;
@@ -234,6 +252,7 @@ int main(int argc, char **argv)
     RUN_CASE(modes);
     RUN_CASE(odd_requests);
     RUN_CASE(translation);
+    RUN_CASE(buffered);
     RUN_CASE(wide);
     RUN_CASE(reused_type);
     RUN_CASE(one_sided);

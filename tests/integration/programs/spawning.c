@@ -42,7 +42,7 @@ static void worker(void)
 
 static void helper(void)
 {
-    MPI_Send(out, 30 + rank, MPI_CHAR, 0, 0, parent);
+    MPI_Ssend(out, 30 + rank, MPI_CHAR, 0, 0, parent);
 }
 
 static void missing(void)
