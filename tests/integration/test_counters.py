@@ -1,11 +1,13 @@
 """Counts are exact, land where they arose, and give the right figures: through real PAPI."""
 import functools
-import shutil
+import platform
+import re
+from pathlib import Path
 
 import pytest
 
 from compute_support import COMPUTE, HIGHEST_RATE, build_serial, profile_alone, total
-from support import build, by, profile, rankprof, run, view
+from support import BUILD, build, by, profile, rankprof, view
 
 STEPS, PAGES = 4000, 20000
 CPU_TIME, FAULTS = "perf::TASK-CLOCK", "perf::PAGE-FAULTS"
@@ -17,11 +19,13 @@ STAND_INS = [
 ]
 
 
-def counted(*flags):
-    """counted.c needs libsde, which PAPI installs beside itself."""
-    if not shutil.which("pkg-config") or "sde" not in run("papi_component_avail").stdout:
+def counted():
+    papi = re.search(r'PAPI_LIBRARY "(.*)"', (BUILD / "config.h").read_text())[1]
+    if b"sde_ti_read_counter" not in Path(papi).read_bytes():
         pytest.skip("this PAPI has no sde component")
-    return build(COMPUTE / "counted.c", "-lsde", *flags)
+    prefix = Path(papi).parent
+    return build(COMPUTE / "counted.c", f"-I{prefix.parent}/include", f"-L{prefix}",
+                 f"-Wl,-rpath,{prefix}", "-lsde")
 
 
 def expected(event, ranks=2):
@@ -144,6 +148,44 @@ def test_papi_counts_for_each_thread_and_reads_those_that_sleep():
                               options=("--counters", event), env={"OMP_WAIT_POLICY": "passive"})
     threads = view(result, "threads")
     assert [row[event] / 1e9 for row in threads] == pytest.approx([0.36, 0.2], rel=0.1)
+
+
+@pytest.fixture(scope="module")
+def mock_pmu():
+    """Settings under which the real PAPI finds a known CPU, whose events all count nanoseconds."""
+    mock = build_serial("mock_pmu.c", "-D_GNU_SOURCE", "-shared", "-fPIC", "-ldl")
+    settings = {"LD_PRELOAD": str(mock), "LIBPFM_FORCE_PMU": "amd64_fam17h_zen2",
+                "OMP_WAIT_POLICY": "passive"}
+    probe = profile_alone("true", options=HIGHEST_RATE)[1]
+    if platform.machine() != "x86_64" or "perf_event" in probe.stderr:
+        pytest.skip("needs x86-64, and a kernel that allows perf_event")
+    return settings
+
+
+def test_with_a_pmu_the_default_counts_cycles_and_instructions_of_each_thread(mock_pmu):
+    result, _ = profile_alone(build_serial("phases.c", "-fopenmp"), "openmp", 2, 0.2, env=mock_pmu)
+    threads = view(result, "threads")
+    for event in ["PAPI_TOT_CYC", "PAPI_TOT_INS"]:
+        assert [row[event] / 1e9 for row in threads] == pytest.approx([0.36, 0.2], rel=0.25)
+    assert not any(row["estimated"] for row in view(result, "counters"))
+    assert by("function", view(result, "hotspots"))["alone"]["ipc"] == pytest.approx(1, abs=0.01)
+
+
+def test_too_many_events_take_turns_and_are_labelled_as_estimates(mock_pmu):
+    result, _ = profile_alone(build_serial("shares.c"), 0.2, env=mock_pmu,
+                              options=("--counters", "general,cache,frontend,branch,flops"))
+    counters = by("event", view(result, "counters"))
+    assert counters["PAPI_BR_MSP"]["estimated"] and not counters[CPU_TIME]["estimated"]
+    assert counters["PAPI_BR_MSP"]["total"] == pytest.approx(counters[CPU_TIME]["total"], rel=0.25)
+    assert all(row["total"] >= 0 for row in counters.values())
+    assert "estimates" in rankprof("report", result, "--view", "counters").stdout
+
+
+def test_many_threads_that_come_and_go_are_all_counted(mock_pmu):
+    result = profile(1, build(COMPUTE / "crowd.c", "-pthread"), 5, 48, 0, 2000000, env=mock_pmu)
+    members = [row for row in view(result, "threads") if row["function"] == "member"]
+    assert len(members) == 48
+    assert total(members, "PAPI_TOT_CYC") == pytest.approx(total(members, CPU_TIME), rel=0.25)
 
 
 def test_hardware_counts_the_planted_instructions_and_labels_multiplexing():

@@ -96,6 +96,14 @@ static void exclude_readers(void)
         sched_yield();
 }
 
+/* An attached set is read through the kernel, not from the processor's registers, and so is right
+ * on any thread. PAPI refuses to attach where there is no PMU, but then it always reads that way. */
+static int attach(int set, pid_t thread)
+{
+    int status = papi.attach(set, thread);
+    return status == PAPI_ENOEVNT && (unsigned long)thread == thread_identity() ? PAPI_OK : status;
+}
+
 int event_set_open(const struct event_source *events, size_t count, bool multiplexed, pid_t thread,
                    const char **problem)
 {
@@ -105,9 +113,8 @@ int event_set_open(const struct event_source *events, size_t count, bool multipl
     sets_changing = false;
     if (status == PAPI_OK)
         status = papi.assign_eventset_component(set, events->component);
-    /* An attached set is read through the kernel, and so is right on any thread. */
     if (status == PAPI_OK && events->per_thread)
-        status = papi.attach(set, thread);
+        status = attach(set, thread);
     if (status == PAPI_OK && multiplexed)
         status = papi.multiplex_init();
     if (status == PAPI_OK && multiplexed)
