@@ -72,6 +72,9 @@ static void collect(struct stack *stack, struct walk *walk)
         stack->addresses[stack->count++] = walk->address;
         kind = step(walk);
     } while (kind == RULE_CALLED && stack->count < MAX_STACK_DEPTH);
+    /* Unwind information that is wrong, as that of much assembly code, leads to no code at all. */
+    if (kind == RULE_UNKNOWN && stack->count > 1 && !modules_find(walk->address))
+        stack->count--;
     static const uint32_t outermost[] = {[RULE_UNKNOWN] = INCOMPLETE_FRAME,
                                          [RULE_OUTERMOST] = ROOT_FRAME,
                                          [RULE_CALLED] = CUT_FRAME};

@@ -136,7 +136,7 @@ def test_without_hardware_counters_the_report_says_why_once():
         pytest.skip("this machine has hardware counters")
     result, _ = profile_alone(build_serial("shares.c"), 0.1, options=("--counters", "cache,flops"))
     report = " ".join(rankprof("report", result, "--view", "counters").stdout.split())
-    assert report.count("hardware counters") + report.count("PAPI cannot count") == 1
+    assert report.count("hardware counters") + report.count("PAPI cannot count on") == 1
     assert view(result, "hotspots")[0]["function"] == "sixty"
 
 

@@ -36,6 +36,16 @@ bool selection_has_rows(struct selection *selection, enum table_id table)
     return false;
 }
 
+bool selection_uses_openmp(struct selection *selection)
+{
+    const struct rows *threads = selection_rows(selection, TABLE_threads);
+    for (size_t n = 1; n <= threads->count; n++) {
+        if (threads->holders[n - 1] && ROW(threads, threads, n)->kind == THREAD_OPENMP)
+            return true;
+    }
+    return false;
+}
+
 size_t table_row_for(struct table *table, struct key_map *keys, const uint64_t *key)
 {
     size_t row = key_map_add(keys, key);

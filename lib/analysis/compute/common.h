@@ -15,6 +15,8 @@ void table_absent_for(struct table *table, struct selection *selection, const ch
 /* Whether any chosen process has a row of the table. */
 bool selection_has_rows(struct selection *selection, enum table_id table);
 
+bool selection_uses_openmp(struct selection *selection);
+
 /* Seconds, summed over the processes. */
 double selection_elapsed(const struct selection *selection);
 

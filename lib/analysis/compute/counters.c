@@ -61,10 +61,11 @@ static void add_sampled_counts(struct table *table, struct selection *selection,
         if (within[count->region])
             parts_add(parts[count->activity], n, row);
     }
+    size_t possible = selection_uses_openmp(selection) ? ACTIVITY_COUNT : ACTIVITY_OPENMP_WAIT;
     for (size_t row = 0; row < table->row_count; row++) {
         /* Samples that saw none of an event have measured 0. */
         struct cell *cells = table_row(table, row);
-        for (size_t activity = 0; sampled[row] && activity < ACTIVITY_COUNT; activity++)
+        for (size_t activity = 0; sampled[row] && activity < possible; activity++)
             cells[BY_ACTIVITY + activity] = cell_integer(0);
         if (sampled[row] && region)
             cells[TOTAL] = cell_integer(0);

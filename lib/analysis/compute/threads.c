@@ -42,11 +42,17 @@ struct threads {
     struct profile *profile;
     struct key_map rows;   /* by process and thread */
     struct key_map events; /* in the order of their columns */
+    bool with_openmp;
 };
 
 static struct cell seconds(uint64_t nanoseconds)
 {
     return nanoseconds == FORMAT_UNKNOWN ? (struct cell){0} : cell_number(nanoseconds / 1e9);
+}
+
+static void add_seconds(struct cell *cell, uint64_t nanoseconds)
+{
+    *cell = cell_number((cell->kind ? cell->number : 0) + nanoseconds / 1e9);
 }
 
 static struct cell *cells_of(const struct threads *threads, size_t process, uint64_t thread)
@@ -98,15 +104,15 @@ static void visit_samples(void *context, size_t process, size_t count, const uin
                           const void *rows)
 {
     (void)numbers;
+    const struct threads *threads = context;
     for (const struct samples_row *row = rows; count > 0; count--, row++) {
-        struct cell *cells = cells_of(context, process, row->thread);
+        struct cell *cells = cells_of(threads, process, row->thread);
         if (!cells || row->cpu_time == FORMAT_UNKNOWN)
             continue;
-        if (!cells[WORK_TIME].kind)
-            cells[WORK_TIME] = cells[OPENMP_WAIT_TIME] = cell_number(0);
-        if (row->activity != ACTIVITY_MPI)
-            cells[row->activity == ACTIVITY_WORK ? WORK_TIME : OPENMP_WAIT_TIME].number +=
-                row->cpu_time / 1e9;
+        add_seconds(&cells[WORK_TIME], row->activity == ACTIVITY_WORK ? row->cpu_time : 0);
+        if (threads->with_openmp)
+            add_seconds(&cells[OPENMP_WAIT_TIME],
+                        row->activity == ACTIVITY_OPENMP_WAIT ? row->cpu_time : 0);
     }
 }
 
@@ -134,7 +140,8 @@ static bool fill(struct table *table, struct profile *profile, const struct view
     struct selection *selection = request_selection(profile, request);
     if (!selection)
         return false;
-    struct threads threads = {table, profile, {.width = 2}, {.width = 1}};
+    struct threads threads = {
+        table, profile, {.width = 2}, {.width = 1}, selection_uses_openmp(selection)};
     selection_scan(selection, TABLE_threads, EVERY_COLUMN, NULL, visit_threads, &threads);
     selection_scan(selection, TABLE_thread_times, EVERY_COLUMN, NULL, visit_times, &threads);
     selection_scan(selection, TABLE_samples, COLUMN_BIT(samples, cpu_time), NULL, visit_samples,

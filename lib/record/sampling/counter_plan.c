@@ -185,11 +185,16 @@ static bool cpu_can_count(struct counter_plan *plan)
 
 static void add_sets(struct counter_plan *plan, unsigned sets, bool with_cpu)
 {
+    char missing[COUNTER_PROBLEM_SIZE] = "";
     for (enum quantity quantity = 0; quantity < QUANTITY_COUNT; quantity++) {
+        size_t length = strlen(missing);
         if (quantities[quantity].sets & sets && (with_cpu || quantity < KERNEL_QUANTITY_COUNT) &&
             !add_quantity(plan, quantity))
-            explain(plan, "this CPU does not count %s", quantities[quantity].meaning);
+            snprintf(missing + length, sizeof missing - length, "%s%s", length ? ", " : "",
+                     quantities[quantity].meaning);
     }
+    if (*missing)
+        explain(plan, "on this CPU, PAPI cannot count %s", missing);
 }
 
 void counter_plan_make(struct counter_plan *plan, const char *list)

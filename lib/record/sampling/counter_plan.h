@@ -9,7 +9,7 @@ enum {
     COUNTER_LIMIT = 32,
     COUNTER_GROUP_LIMIT = 4,
     EVENT_NAME_SIZE = 128,
-    COUNTER_PROBLEM_SIZE = 512,
+    COUNTER_PROBLEM_SIZE = 1024,
 };
 
 struct planned_event {

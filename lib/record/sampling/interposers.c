@@ -11,7 +11,6 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 THREAD_LOCAL bool thread_is_foreign;
-atomic_bool sampling_owns_signal;
 
 struct thread_start {
     void *(*routine)(void *);
@@ -116,7 +115,7 @@ EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *old_set)
             sampling_give_up_signal();
         without_ours = *set;
         sigdelset(&without_ours, SAMPLING_SIGNAL);
-        set = sampling_owns_signal ? &without_ours : set;
+        set = program_wants_signal ? set : &without_ours;
     }
     return REAL(pthread_sigmask)(how, set, old_set);
 }

@@ -74,6 +74,9 @@ extern struct sampled_thread *_Atomic sampled_threads;
 extern atomic_uint live_threads, live_openmp_threads;
 extern atomic_bool sampling_is_on;
 
+/* Until the program shows an interest in the signal, its threads cannot block it. */
+extern atomic_bool program_wants_signal;
+
 /* Follows the threads that begin from now on. Returns false if the process is not recorded. */
 bool sampling_prepare(void);
 
@@ -84,9 +87,6 @@ void sampling_give_up_signal(void);
 
 /* The thread is MPI's or the recorder's, or acts for them; and so are the threads it creates. */
 extern THREAD_LOCAL bool thread_is_foreign;
-
-/* The signal is the sampler's, and cannot be blocked. */
-extern atomic_bool sampling_owns_signal;
 
 void sampling_unblock_signal(void);
 

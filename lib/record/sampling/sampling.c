@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "format/rank_list.h"
 #include "record/modules.h"
@@ -14,25 +16,48 @@
 THREAD_LOCAL struct sampled_thread *this_thread;
 struct sampled_thread *_Atomic sampled_threads;
 atomic_uint live_threads, live_openmp_threads;
-atomic_bool sampling_is_on;
+atomic_bool sampling_is_on, program_wants_signal;
 
 /* Guards what follows, and the opening and closing of timers and meters. */
 static pthread_mutex_t control = PTHREAD_MUTEX_INITIALIZER;
 static bool started, in_init, paused, stopped, measuring;
 static bool had_threads;
-static atomic_bool forked, signal_was_taken;
+static atomic_bool forked, owns_signal;
+
+struct interruptions {
+    int cancel_state;
+    uint64_t signal_mask;
+};
+
+/* Neither a cancellation nor a handler that calls exit may take a thread away with the lock. */
+static struct interruptions lock_control(void)
+{
+    struct interruptions before;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before.cancel_state);
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(uint64_t){UINT64_MAX}, &before.signal_mask,
+            sizeof before.signal_mask);
+    pthread_mutex_lock(&control);
+    return before;
+}
+
+static void unlock_control(struct interruptions before)
+{
+    pthread_mutex_unlock(&control);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before.signal_mask, NULL, sizeof before.signal_mask);
+    pthread_setcancelstate(before.cancel_state, NULL);
+}
 
 static void open_thread(struct sampled_thread *thread)
 {
     meter_open(&thread->meter, thread->id);
-    if (sampling_owns_signal && records_add_thread(thread))
+    if (owns_signal && records_add_thread(thread))
         sample_timer_open(&thread->timer, thread->id);
 }
 
 static void run_thread(struct sampled_thread *thread, bool running)
 {
     meter_run(&thread->meter, running);
-    if (running && sampling_owns_signal) {
+    if (running && owns_signal) {
         /* Going on from the last sample gives short threads and short stretches their due. */
         int64_t delay = thread->sampled_cpu_time + sampling_period - thread->meter.cpu_time;
         sample_timer_start(&thread->timer, delay > 0 ? delay : 1);
@@ -66,7 +91,7 @@ static void thread_began(struct thread_state *state)
 {
     if (this_thread || (thread_is_foreign && state->kind != THREAD_MAIN))
         return;
-    pthread_mutex_lock(&control);
+    struct interruptions before = lock_control();
     struct sampled_thread *thread = sampled_thread_of(state);
     if (thread) {
         thread->id = state->id;
@@ -79,9 +104,9 @@ static void thread_began(struct thread_state *state)
             run_thread(thread, true);
         this_thread = thread;
     }
-    pthread_mutex_unlock(&control);
+    unlock_control(before);
     /* It may have inherited a mask that blocks everything. */
-    if (sampling_owns_signal)
+    if (!program_wants_signal)
         sampling_unblock_signal();
 }
 
@@ -91,7 +116,7 @@ static void thread_ends(struct thread_state *state)
     if (!thread)
         return;
     this_thread = NULL;
-    pthread_mutex_lock(&control);
+    struct interruptions before = lock_control();
     note_cpus(thread);
     census_conclude(thread);
     meter_close(&thread->meter);
@@ -99,7 +124,7 @@ static void thread_ends(struct thread_state *state)
     thread->id = 0;
     live_threads--;
     live_openmp_threads -= state->kind == THREAD_OPENMP;
-    pthread_mutex_unlock(&control);
+    unlock_control(before);
 }
 
 static void follow_state(void)
@@ -108,7 +133,7 @@ static void follow_state(void)
     if (wanted == measuring)
         return;
     measuring = wanted;
-    sampling_is_on = measuring && sampling_owns_signal;
+    sampling_is_on = measuring && owns_signal;
     for (struct sampled_thread *thread = sampled_threads; thread; thread = thread->next) {
         while (!measuring && thread->in_handler)
             sched_yield();
@@ -131,17 +156,14 @@ static void forget_the_past(void)
 
 static void notify(enum recorder_event event)
 {
-    if (event == RECORDER_FORKED) {
-        /* The child has no timers, and the lock may belong to a thread that it lacks. */
+    if (event == RECORDER_FORKED)
         forked = true;
-        this_thread = NULL;
-    }
     if (forked)
         return;
     /* So that the profile also lists the libraries in which no sample fell. */
     if (event == RECORDER_INIT_ENDED || event == RECORDER_STOPS)
         modules_refresh();
-    pthread_mutex_lock(&control);
+    struct interruptions before = lock_control();
     if (event == RECORDER_INIT_BEGINS || event == RECORDER_INIT_ENDED)
         thread_is_foreign = in_init = event == RECORDER_INIT_BEGINS;
     if (event == RECORDER_PAUSED || event == RECORDER_RESUMED)
@@ -151,7 +173,7 @@ static void notify(enum recorder_event event)
     follow_state();
     if (event == RECORDER_INIT_BEGINS && was_measuring)
         forget_the_past();
-    pthread_mutex_unlock(&control);
+    unlock_control(before);
 }
 
 static uint64_t encode_cpus(struct encoder *encoder, const cpu_set_t *cpus)
@@ -181,15 +203,25 @@ static void save(struct encoder *encoder, uint64_t now)
     }
     records_save(encoder, had_threads);
     census_save(encoder);
-    if (signal_was_taken)
+    if (sampling_period && program_wants_signal)
         ENCODE_ROW(encoder, attributes, .kind = encoder_text(encoder, "note"),
                    .name = encoder_text(encoder, "sampling"),
                    .value = encoder_text(encoder, "sampling ended when the program took SIGURG "
                                                   "for itself"));
 }
 
+/* The child of a process that was not yet recorded may still go on to MPI_Init. */
+static void forget_threads(void)
+{
+    control = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    this_thread = NULL;
+    sampled_threads = NULL;
+    live_threads = live_openmp_threads = 0;
+}
+
 static void join_recorder(void)
 {
+    pthread_atfork(NULL, NULL, forget_threads);
     static const struct recorder_part part = {thread_began, thread_ends, notify, save};
     recorder_add_part(&part);
 }
@@ -208,10 +240,10 @@ static void take_signal(void)
 {
     struct sigaction action;
     sigaction(SAMPLING_SIGNAL, NULL, &action);
-    if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) {
-        signal_was_taken = true;
+    if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
+        program_wants_signal = true;
+    if (program_wants_signal)
         return;
-    }
     /* The first walk lists the modules and binds libunwind's functions: better here. */
     ucontext_t context;
     struct stack stack;
@@ -223,7 +255,9 @@ static void take_signal(void)
     };
     /* Unlike sigfillset, this includes the signal of asynchronous cancellation. */
     memset(&action.sa_mask, 0xff, sizeof action.sa_mask);
-    sampling_owns_signal = sigaction(SAMPLING_SIGNAL, &action, NULL) == 0;
+    owns_signal = sigaction(SAMPLING_SIGNAL, &action, NULL) == 0;
+    /* Our own sigaction passes through sampling_keeps_signal too. */
+    program_wants_signal = false;
     sampling_unblock_signal();
 }
 
@@ -241,7 +275,7 @@ void sampling_start(unsigned rate, const char *counters)
     } else {
         session_note("sampling", "sampling was turned off by --sample-rate 0");
     }
-    pthread_mutex_lock(&control);
+    struct interruptions before = lock_control();
     started = true;
     paused = recorder_is_paused();
     for (struct sampled_thread *thread = sampled_threads; thread; thread = thread->next) {
@@ -249,15 +283,15 @@ void sampling_start(unsigned rate, const char *counters)
             open_thread(thread);
     }
     follow_state();
-    pthread_mutex_unlock(&control);
+    unlock_control(before);
 }
 
 void sampling_give_up_signal(void)
 {
-    if (!atomic_exchange(&sampling_owns_signal, false) || forked)
+    program_wants_signal = true;
+    if (!atomic_exchange(&owns_signal, false))
         return;
     sampling_is_on = false;
-    signal_was_taken = true;
     for (struct sampled_thread *thread = sampled_threads; thread; thread = thread->next) {
         /* A handler that is under way may set its timer once more. */
         while (thread != this_thread && thread->in_handler)
@@ -270,7 +304,7 @@ bool sampling_keeps_signal(void (*handler)(int))
 {
     /* The default is to ignore the signal, and to the program our handler looks just the same. */
     if (handler == SIG_DFL || handler == SIG_IGN)
-        return sampling_owns_signal && !forked;
+        return owns_signal && !forked;
     sampling_give_up_signal();
     return false;
 }
