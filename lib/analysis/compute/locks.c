@@ -1,14 +1,11 @@
 /* The view `locks`: waits for locks, sleeps and file I/O, by object and call path. */
-#include <string.h>
-
 #include "analysis/compute/common.h"
+#include "analysis/program_node.h"
 #include "analysis/view.h"
-#include "format/libraries.h"
 
 enum {
     KIND,
     FUNCTION,
-    OBJECT,
     WAITS,
     WAIT_TIME,
     BYTES,
@@ -16,12 +13,12 @@ enum {
     PATH = CALLER + 3,
     HOLDER,
     HOLDER_PATH = HOLDER + 3,
+    OBJECT,
 };
 
 static const struct column columns[] = {
     {"kind", UNIT_TEXT, "kind"},
     {"function", UNIT_TEXT, NULL},
-    {"object", UNIT_TEXT, "object"},
     {"waits", UNIT_COUNT, "waits"},
     {"wait_time", UNIT_SECONDS, "time (sum)"},
     {"bytes", UNIT_BYTES, "bytes"},
@@ -29,10 +26,11 @@ static const struct column columns[] = {
     {"file", UNIT_TEXT, "where"},
     {"line", UNIT_INDEX, NULL},
     {"path", UNIT_PATH, NULL},
-    {"holder_function", UNIT_TEXT, "held by"},
-    {"holder_file", UNIT_TEXT, NULL},
+    {"holder_function", UNIT_TEXT, NULL},
+    {"holder_file", UNIT_TEXT, "held until"},
     {"holder_line", UNIT_INDEX, NULL},
     {"holder_path", UNIT_PATH, NULL},
+    {"object", UNIT_TEXT, "object"},
     {"min", UNIT_SECONDS, NULL},
     {"min_rank", UNIT_INDEX, NULL},
     {"mean", UNIT_SECONDS, NULL},
@@ -40,21 +38,6 @@ static const struct column columns[] = {
     {"max_rank", UNIT_INDEX, NULL},
     {"deviation", UNIT_SECONDS, NULL},
 };
-
-/* The user's own line is of more use than that of std::mutex::lock, or of Fortran's WRITE. */
-static uint64_t program_node(struct profile *profile, uint64_t innermost)
-{
-    static const char *const runtimes[] = {
-        "libstdc++", "libc++", "libgfortran", "libifcore", "libc.so", OPENMP_RUNTIME_NAMES, NULL};
-    for (uint64_t n = innermost; n; n = profile_node(profile, n)->parent) {
-        const struct node *node = profile_node(profile, n);
-        const char *file = profile_text(profile, node->file);
-        if (!library_is_one_of(node_library(profile, node), runtimes) &&
-            !(file && strstr(file, "/c++/")))
-            return n;
-    }
-    return innermost;
-}
 
 /* Fills four cells: function, file, line and path. */
 static void put_path(struct table *table, struct cell *cells, struct profile *profile,

@@ -256,8 +256,7 @@ static void take_signal(void)
     /* Unlike sigfillset, this includes the signal of asynchronous cancellation. */
     memset(&action.sa_mask, 0xff, sizeof action.sa_mask);
     owns_signal = sigaction(SAMPLING_SIGNAL, &action, NULL) == 0;
-    /* Our own sigaction passes through sampling_keeps_signal too. */
-    program_wants_signal = false;
+
     sampling_unblock_signal();
 }
 
@@ -305,7 +304,8 @@ bool sampling_keeps_signal(void (*handler)(int))
     /* The default is to ignore the signal, and to the program our handler looks just the same. */
     if (handler == SIG_DFL || handler == SIG_IGN)
         return owns_signal && !forked;
-    sampling_give_up_signal();
+    if ((void *)handler != (void *)take_sample)
+        sampling_give_up_signal();
     return false;
 }
 
