@@ -11,7 +11,7 @@ import subprocess
 import sys
 
 import other_tools
-from support import BUILD, build, profile, rankprof
+from support import BUILD, build, profile, rankprof, view
 
 
 def recorded():
@@ -36,6 +36,7 @@ def merged_file_seeds(directory):
     # The inputs are edits, which mean the same only as long as the file stays.
     if not (directory / "seed.db").exists():
         rankprof("merge", recorded(), "-o", directory / "seed.db")
+    assert view(directory / "seed.db", "hotspots"), "an unreadable seed would test nothing"
     generator = random.Random(1)
     return [generator.randbytes(12) for _ in range(200)]
 

@@ -22,15 +22,6 @@ static bool read_start(const char *path, char *start, size_t size)
     return true;
 }
 
-bool output_spares_input(const char *input, const char *output)
-{
-    struct stat in, out;
-    if (stat(input, &in) == 0 && stat(output, &out) == 0 && in.st_dev == out.st_dev &&
-        in.st_ino == out.st_ino)
-        return report_error("%s is the input; choose another name for the output", output);
-    return true;
-}
-
 bool import_profile(const char *path, const char *output, const struct profile_options *options)
 {
     struct stat input;

@@ -7,9 +7,6 @@
 /* Tells the format from the content. The options may be NULL. */
 bool import_profile(const char *path, const char *output, const struct profile_options *options);
 
-/* False, after an error, if both paths lead to the same file. */
-bool output_spares_input(const char *input, const char *output);
-
 /* ---- For importers: each is one `const struct importer` and a line in import.c. ---- */
 
 enum {
