@@ -1,0 +1,42 @@
+/* What all parts of librankprof-access.so share. */
+#ifndef RANKPROF_ACCESS_ACCESS_H
+#define RANKPROF_ACCESS_ACCESS_H
+
+#include <time.h>
+
+#include "record/extension.h"
+
+#define FEATURE "memory-access"
+#define INTERPOSED __attribute__((visibility("default")))
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* NULL until the analysis is started: the object is also preloaded into other processes. */
+extern const struct recorder_services *services;
+
+#define SAVE_ROW(encoder, name, ...) \
+    services->encoder_row(encoder, TABLE_##name, &(struct name##_row){__VA_ARGS__})
+
+enum {
+    MICROSECOND = 1000,
+    MILLISECOND = 1000 * MICROSECOND,
+};
+
+static inline uint64_t nanoseconds(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000 * MILLISECOND + now.tv_nsec;
+}
+
+/* A number below 2^bits. */
+static inline size_t hash_bits(uint64_t key, unsigned bits)
+{
+    return key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
+}
+
+static inline uint32_t frame_of_address(uintptr_t address)
+{
+    return services->frames_intern(ROOT_FRAME, &address, 1);
+}
+
+#endif

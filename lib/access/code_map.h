@@ -1,0 +1,45 @@
+/* Which code a thread may run in a burst, and where the global variables lie. Async-signal-safe. */
+#ifndef RANKPROF_ACCESS_CODE_MAP_H
+#define RANKPROF_ACCESS_CODE_MAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum code_class {
+    CODE_RECORDED,
+    CODE_SILENT,   /* translated, so that the burst goes on, but not recorded */
+    CODE_WRAPPERS, /* librankprof.so: a call into it runs natively, and so does MPI behind it */
+    CODE_NATIVE,
+};
+
+struct code_range {
+    uintptr_t start;
+    uintptr_t end;
+    uintptr_t module_start; /* with its data */
+    uintptr_t module_end;
+    uint32_t identity; /* differs for another file at the same place */
+    enum code_class class;
+};
+
+enum {
+    MAX_CODE_RANGES = 4096,
+};
+
+/* A zeroed map is empty. */
+struct code_map {
+    uint64_t signature;
+    size_t count;
+    struct code_range ranges[MAX_CODE_RANGES];
+};
+
+/* Returns true if the process's code has changed since the last call. */
+bool code_map_refresh(struct code_map *map);
+
+/* NULL for code that belongs to no file, or that can be overwritten. */
+const struct code_range *code_map_find(const struct code_map *map, uintptr_t address);
+
+/* Whether these bytes hold any code or global variable. */
+bool code_map_overlaps(const struct code_map *map, uintptr_t start, size_t size);
+
+#endif

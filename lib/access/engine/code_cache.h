@@ -1,0 +1,169 @@
+/* Translated code and its data, and the few x86-64 instructions that the engine adds to a program.
+ * None of those changes the flags, and none writes to the stack, whose red zone may be in use. */
+#ifndef RANKPROF_ACCESS_CODE_CACHE_H
+#define RANKPROF_ACCESS_CODE_CACHE_H
+
+#include <stdalign.h>
+#include <stdatomic.h>
+
+#include "access/engine/engine.h"
+
+/* In the processor's numbering. */
+enum general_register {
+    RAX,
+    RCX,
+    RDX,
+    RBX,
+    RSP,
+    RBP,
+    RSI,
+    RDI,
+    R8,
+    R9,
+    R10,
+    R11,
+    REGISTER_COUNT = 16,
+    NO_REGISTER = REGISTER_COUNT,
+};
+
+/* Why translated code hands over to engine_dispatch. */
+enum exit_reason {
+    EXIT_BRANCH, /* to a fixed address; the exit is then overwritten with a jump */
+    EXIT_INDIRECT,
+    EXIT_RETURN,
+    EXIT_OBSERVE,
+    EXIT_REPEAT, /* a repeated string instruction, whose copy follows the exit */
+    EXIT_SYSTEM_CALL,
+    EXIT_NATIVE,
+};
+
+enum {
+    CODE_BYTES = 8 << 20,
+    MAX_MARKS = 1 << 18,
+    BLOCK_SLOTS = 1 << 16,
+    INDIRECT_SLOTS = 1 << 16,
+    COUNTS_PER_BATCH = 1 << 16,
+    EXIT_REASON_BITS = 3,
+    EXIT_BYTES = 35,
+    MAX_LANES = 16,
+    RED_ZONE = 128,
+};
+
+/* How to get the program's state, for the code from `offset` to the next mark. */
+struct mark {
+    uintptr_t address;       /* of the program's next instruction; 0 if it is in next_address */
+    uint32_t offset;
+    uint16_t spilled;        /* a bit for each register whose value is in `spills` */
+    uint16_t records;        /* written beyond the cursor */
+    uint8_t cursor_register; /* NO_REGISTER if the cursor is in memory */
+    uint8_t rcx_register;    /* holds the value of rcx */
+    uint8_t stack_shift;     /* bytes by which rsp is too low */
+};
+
+struct block_slot {
+    uintptr_t address;
+    uint32_t entry;
+    uint32_t checked_entry; /* for indirect branches; 0 until one arrives */
+};
+
+/* One mapping, so that the code reaches the data relative to its instruction pointer. */
+struct code_cache {
+    uint64_t spills[REGISTER_COUNT];
+    uint64_t next_address;
+    uint64_t cursor; /* where the next record goes; while counting, nothing is stored there */
+    uint32_t exit;   /* the reason, and above it the offset of the exit */
+    uint32_t lane_site;
+    uint32_t lane_bits[MAX_LANES];
+    uint8_t lane_indices[64];
+    struct engine *engine;
+    void (*engine_switch)(void);
+
+    enum engine_mode mode;
+    uintptr_t thread_pointer;
+    struct mark state; /* at the end of the code so far */
+    uint32_t length;
+    uint32_t switch_offset;
+    uint32_t mark_count;
+    uint32_t block_count;
+    uint64_t records[MAX_RECORDS];
+    _Atomic uint32_t indirect[INDIRECT_SLOTS]; /* checked entries, by the address's low bits */
+    struct block_slot blocks[BLOCK_SLOTS];
+    struct mark marks[MAX_MARKS];
+    alignas(4096) uint8_t code[CODE_BYTES];
+};
+
+struct address {
+    enum general_register base;
+    enum general_register index;
+    uint8_t scale;
+    int32_t displacement;
+    const void *variable; /* a member of the cache; if set, the rest is ignored */
+};
+
+#define AT(from, offset) \
+    ((struct address){.base = (from), .index = NO_REGISTER, .displacement = (offset)})
+#define INDEXED(from, by, factor, offset) \
+    ((struct address){.base = (from), .index = (by), .scale = (factor), .displacement = (offset)})
+#define VARIABLE(member) ((struct address){.variable = (member)})
+
+/* The opcode, and WIDE for 64-bit operands. */
+enum operation {
+    WIDE = 0x100,
+    LOAD = WIDE | 0x8b,
+    LOAD_32 = 0x8b,
+    LOAD_SIGNED_32 = WIDE | 0x63,
+    STORE = WIDE | 0x89,
+    STORE_32 = 0x89,
+    LEA = WIDE | 0x8d,
+    LEA_32 = 0x8d,
+};
+
+/* Empties the cache and emits the code that all blocks share. */
+void code_cache_reset(struct code_cache *cache);
+
+/* Whether the largest block still fits. */
+bool code_cache_has_room(const struct code_cache *cache);
+
+const struct mark *code_cache_mark(const struct code_cache *cache, uint32_t offset);
+
+/* Overwrites the exit at `offset` with a jump. */
+void code_cache_link(struct code_cache *cache, uint32_t offset, uint32_t target);
+
+#define EMIT(cache, ...) \
+    emit_bytes(cache, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
+void emit_bytes(struct code_cache *cache, const void *bytes, size_t length);
+
+/* Notes that `state` holds from here on. */
+void emit_mark(struct code_cache *cache);
+
+/* Notes that from here on, the program is at this address with all its registers in place. */
+void emit_clean_mark(struct code_cache *cache, uintptr_t address);
+
+void emit_memory(struct code_cache *cache, enum operation operation, enum general_register with,
+                 struct address address);
+void emit_store_16(struct code_cache *cache, struct address address, uint16_t value);
+void emit_store_32(struct code_cache *cache, struct address address, uint32_t value);
+void emit_constant(struct code_cache *cache, enum general_register to, uint64_t value);
+void emit_move(struct code_cache *cache, enum general_register to, enum general_register from);
+void emit_jump(struct code_cache *cache, uint32_t target);
+
+/* Saves and brings back the registers whose bits are set. */
+void emit_spill(struct code_cache *cache, uint16_t registers);
+void emit_restore(struct code_cache *cache, uint16_t registers);
+
+/* Emits a 32-bit distance to a place that is not known yet, and returns its offset. */
+uint32_t emit_forward(struct code_cache *cache);
+
+/* Makes that distance lead here. */
+void emit_arrival(struct code_cache *cache, uint32_t forward);
+
+/* EXIT_BYTES of code that hand over to engine_dispatch. All registers must be in place. */
+void emit_exit(struct code_cache *cache, enum exit_reason reason, uintptr_t address);
+
+/* Jumps to the translation of the address in rax and next_address. rax and rcx must be spilled. */
+void emit_indirect_jump(struct code_cache *cache, enum exit_reason reason);
+
+/* Emits where such a jump lands, and returns its offset. */
+uint32_t emit_checked_entry(struct code_cache *cache, const struct block_slot *block);
+
+#endif

@@ -1,0 +1,158 @@
+/* Passes an access up the ladder of caches, and counts its hits, misses and evictions. */
+#include "access/ladder.h"
+
+#include <emmintrin.h>
+
+#define EACH_WAY UINT64_C(0x1111111111111111)
+
+void ladder_empty(struct ladder *ladder)
+{
+    ladder->burst++;
+    ladder->counting = ladder->late = false;
+    ladder->new_lines = 0;
+}
+
+static struct cache_set *set_of(struct ladder *ladder, unsigned rung, uint32_t tag, unsigned side)
+{
+    uint32_t sets = 1U << rung;
+    struct cache_set *set = &ladder->sets[(sets + (tag & (sets - 1))) * SAMPLED_SETS + side];
+    if (set->burst != ladder->burst) {
+        set->burst = ladder->burst;
+        set->filled = 0;
+        set->order = UINT64_C(0x0123456789abcdef); /* ways fill from 0 up */
+    }
+    return set;
+}
+
+/* -1 if the line is not there. */
+static int find_way(const struct cache_set *set, uint32_t tag)
+{
+    const __m128i *tags = (const __m128i *)set->tags;
+    __m128i wanted = _mm_set1_epi32((int)tag);
+    __m128i low = _mm_packs_epi32(_mm_cmpeq_epi32(tags[0], wanted), _mm_cmpeq_epi32(tags[1], wanted));
+    __m128i high = _mm_packs_epi32(_mm_cmpeq_epi32(tags[2], wanted), _mm_cmpeq_epi32(tags[3], wanted));
+    unsigned found = _mm_movemask_epi8(_mm_packs_epi16(low, high)) & ((1U << set->filled) - 1);
+    return found ? __builtin_ctz(found) : -1;
+}
+
+/* Makes the way the most recent, and returns how many were more recent. */
+static unsigned promote(struct cache_set *set, unsigned way)
+{
+    uint64_t differences = set->order ^ way * EACH_WAY;
+    unsigned shift = __builtin_ctzll((differences - EACH_WAY) & ~differences & EACH_WAY << 3) - 3;
+    uint64_t newer = set->order & ((UINT64_C(1) << shift) - 1);
+    set->order = (set->order & ~UINT64_C(15) << shift) | newer << 4 | way;
+    return shift / 4;
+}
+
+static void evict(struct ladder *ladder, struct tally *tally, unsigned rung,
+                  const struct cache_set *set, unsigned way, unsigned side)
+{
+    const struct line_use *use = &set->uses[way];
+    struct rung_counts *counts = &tally_rungs(tally, use->fetcher)[rung];
+    counts->evictions++;
+    counts->used_bytes += __builtin_popcount(use->used) * WORD_BYTES;
+    counts->writebacks += use->written != 0;
+    counts->written_bytes += __builtin_popcount(use->written) * WORD_BYTES;
+    if (rung + 1 == CACHE_RUNGS)
+        return;
+    struct cache_set *above = set_of(ladder, rung + 1, set->tags[way], side);
+    int way_above = find_way(above, set->tags[way]);
+    if (way_above < 0)
+        return;
+    struct line_use *kept = &above->uses[way_above];
+    kept->used |= use->used;
+    kept->written |= use->written;
+    kept->recent = rung == 0 ? use->used : use->recent;
+    kept->last_user = use->last_user;
+}
+
+static unsigned fetch(struct ladder *ladder, struct tally *tally, unsigned rung,
+                      struct cache_set *set, struct line_access access)
+{
+    unsigned way = set->order >> 60;
+    if (set->filled == CACHE_WAYS)
+        evict(ladder, tally, rung, set, way, access.line % SAMPLED_SETS);
+    else
+        set->filled++;
+    set->order = set->order << 4 | way;
+    set->tags[way] = access.line / SMALLEST_SETS;
+    set->uses[way] = (struct line_use){.fetcher = access.site, .last_user = access.site};
+    return way;
+}
+
+static void link_reuse(struct tally *tally, struct line_access access, unsigned rung,
+                       const struct line_use *use)
+{
+    tally_link(tally, (struct link_key){
+                          .frame = tally_frame(tally, access.site),
+                          .other = tally_frame(tally, use->last_user),
+                          .link = use->recent & access.words ? LINK_SAME_BYTES : LINK_OTHER_BYTES,
+                          .rung = rung,
+                      });
+}
+
+/* Goes on from a rung that holds the line. */
+static void refresh_above(struct ladder *ladder, unsigned rung, uint32_t tag, unsigned side)
+{
+    while (++rung < CACHE_RUNGS) {
+        struct cache_set *set = set_of(ladder, rung, tag, side);
+        int way = find_way(set, tag);
+        if (way < 0 || promote(set, way) == 0)
+            return;
+    }
+}
+
+/* Goes on from a miss in the smallest cache. Only a full set tells hits and misses apart without
+ * bias: in any other, a miss may be due to the burst's cold start. */
+static void climb(struct ladder *ladder, struct tally *tally, struct line_access access)
+{
+    struct rung_counts *counts = tally_rungs(tally, access.site);
+    uint32_t tag = access.line / SMALLEST_SETS;
+    unsigned side = access.line % SAMPLED_SETS;
+    for (unsigned rung = 1; rung < CACHE_RUNGS; rung++) {
+        struct cache_set *set = set_of(ladder, rung, tag, side);
+        bool full = set->filled == CACHE_WAYS;
+        int way = find_way(set, tag);
+        if (way < 0) {
+            counts[rung].misses += full;
+            counts[rung].unsure += !full && ladder->late;
+            fetch(ladder, tally, rung, set, access);
+            continue;
+        }
+        unsigned age = promote(set, way);
+        if (full || ladder->late)
+            ++*(age < NARROW_WAYS ? &counts[rung].narrow_hits : &counts[rung].wide_hits);
+        link_reuse(tally, access, rung, &set->uses[way]);
+        if (age > 0)
+            refresh_above(ladder, rung, tag, side);
+        return;
+    }
+    ladder->new_lines++;
+}
+
+void ladder_access(struct ladder *ladder, struct tally *tally, struct line_access access)
+{
+    uint32_t tag = access.line / SMALLEST_SETS;
+    unsigned side = access.line % SAMPLED_SETS;
+    struct cache_set *set = set_of(ladder, 0, tag, side);
+    int way = find_way(set, tag);
+    unsigned age = way < 0 ? CACHE_WAYS : promote(set, way);
+    if (way < 0) {
+        way = (int)fetch(ladder, tally, 0, set, access);
+        climb(ladder, tally, access);
+    } else if (age > 0) {
+        refresh_above(ladder, 0, tag, side);
+    }
+    struct line_use *use = &set->uses[way];
+    use->used |= access.words;
+    use->written |= access.writes ? access.words : 0;
+    use->last_user = access.site;
+    if (age >= NARROW_WAYS && ladder->counting) {
+        struct access_site *site = tally_visit(tally, access.site);
+        site->burst.narrow_fetches++;
+        site->burst.fetches += age == CACHE_WAYS;
+        site->data_address = access.line * CACHE_LINE_BYTES +
+                             (access.words ? __builtin_ctz(access.words) * WORD_BYTES : 0);
+    }
+}

@@ -1,0 +1,57 @@
+/* Simulates the ladder of caches, on two of every 32 sets.
+ *
+ * Each cache has the sets of the one below split in two, and evicts the least recently used line.
+ * So it holds all that the one below holds, and an access stops at the first in which its line is
+ * the most recent. */
+#ifndef RANKPROF_ACCESS_LADDER_H
+#define RANKPROF_ACCESS_LADDER_H
+
+#include <stdalign.h>
+
+#include "access/tally.h"
+
+enum {
+    SMALLEST_SETS = SMALLEST_CACHE_BYTES / CACHE_LINE_BYTES / CACHE_WAYS,
+    SAMPLED_SETS = 2,
+    WORD_BYTES = 4, /* the use of a line is known in pieces of this size */
+};
+
+/* The part of an access that lies in one line. */
+struct line_access {
+    uint64_t line; /* the address divided by the line's size */
+    uint16_t words;
+    uint16_t site;
+    bool writes;
+};
+
+/* The use of a line reaches a cache when the one below evicts it. */
+struct line_use {
+    uint16_t used;
+    uint16_t written;
+    uint16_t recent; /* used during its last stay in the smallest cache */
+    uint16_t fetcher;
+    uint16_t last_user;
+};
+
+struct cache_set {
+    alignas(64) uint32_t tags[CACHE_WAYS];
+    uint64_t order; /* the ways, four bits each, most recent lowest */
+    uint32_t burst; /* the set is empty unless this is the ladder's */
+    uint32_t filled;
+    struct line_use uses[CACHE_WAYS];
+};
+
+struct ladder {
+    uint32_t burst;
+    bool counting; /* the smallest cache is warm */
+    bool late;     /* so much has been seen that a set which is not full counts too */
+    uint64_t new_lines;
+    struct cache_set sets[SAMPLED_SETS << CACHE_RUNGS];
+};
+
+void ladder_empty(struct ladder *ladder);
+
+/* The line must belong to one of two neighbouring sets, the same two since the ladder was emptied. */
+void ladder_access(struct ladder *ladder, struct tally *tally, struct line_access access);
+
+#endif

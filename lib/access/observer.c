@@ -1,0 +1,174 @@
+/* Draws the two samples from each batch. */
+#include "access/observer.h"
+
+#include <stdlib.h>
+
+#include "access/heap.h"
+
+enum {
+    SET_PERIOD = SMALLEST_SETS * CACHE_LINE_BYTES,
+    SAMPLE_BYTES = SAMPLED_SETS * CACHE_LINE_BYTES,
+    ONE_IN = SMALLEST_SETS / SAMPLED_SETS,
+    WARM_UP = 8 << 10,
+    LEAST_COUNTED = 16 << 10,
+    CHECKPOINT = 1 << 20,
+    /* A burst is late once this few accesses meet a new line, or after this much CPU time. */
+    SETTLED_ONE_IN = 4096,
+    LATE = 64 * MILLISECOND,
+};
+
+void observer_begin(struct observer *observer, uint64_t round, bool has_company)
+{
+    /* Any few rounds in a row are spread evenly, for data with a stride of a power of two. */
+    observer->first_set = round % ONE_IN * SAMPLED_SETS;
+    observer->has_company = has_company;
+    observer->accesses = observer->counted = observer->examined = observer->checkpoint = 0;
+    observer->until_examined = (int64_t)hash_bits(round, 14);
+    observer->began = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    ladder_empty(&observer->ladder);
+}
+
+/* Keeps the records that touch a sampled set. It has no branch that depends on them. */
+static size_t draw_sample(struct observer *observer, const uint64_t *records, size_t count)
+{
+    uint64_t *sample = observer->sample;
+    uint32_t start = observer->first_set * CACHE_LINE_BYTES;
+    size_t near = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        uint64_t record = sample[near] = records[i];
+        near += ((uint32_t)record + MAX_ACCESS_BYTES - start) % SET_PERIOD <
+                SAMPLE_BYTES + MAX_ACCESS_BYTES;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < near; i++) {
+        uint64_t record = sample[kept] = sample[i];
+        uint32_t bytes = observer->tally.site_bytes[record_site(record)];
+        kept += ((uint32_t)record + bytes - 1 - start) % SET_PERIOD < SAMPLE_BYTES + bytes - 1;
+    }
+    return kept;
+}
+
+static void simulate(struct observer *observer, uint64_t record)
+{
+    struct tally *tally = &observer->tally;
+    uint16_t site = record_site(record);
+    enum access_kind kind = tally->sites[site].kind;
+    if (site == NO_SITE || kind == ACCESS_STREAM)
+        return;
+    uint64_t address = record_address(record);
+    unsigned first = address % CACHE_LINE_BYTES / WORD_BYTES;
+    unsigned last = (address % CACHE_LINE_BYTES + tally->site_bytes[site] - 1) / WORD_BYTES;
+    uint64_t words = (UINT64_C(2) << last) - (UINT64_C(1) << first);
+    for (uint64_t line = address / CACHE_LINE_BYTES; words; line++, words >>= 16) {
+        if (line % SMALLEST_SETS - observer->first_set >= SAMPLED_SETS)
+            continue;
+        struct line_access access = {
+            .line = line,
+            .words = kind == ACCESS_PREFETCH ? 0 : (uint16_t)words,
+            .site = site,
+            .writes = kind == ACCESS_WRITE || kind == ACCESS_MODIFY,
+        };
+        ladder_access(&observer->ladder, tally, access);
+        if (observer->has_company)
+            sharing_follow(&observer->sharer, tally, access);
+    }
+}
+
+static void take_step(struct access_site *site, int64_t step)
+{
+    site->steps++;
+    if (llabs(step) <= CACHE_LINE_BYTES)
+        return;
+    if (step == site->last_long_step) {
+        site->stride_steps++;
+        site->stride_bytes += llabs(step);
+    } else {
+        site->random_steps++;
+    }
+    site->last_long_step = step;
+}
+
+static void examine(struct observer *observer, const uint64_t *records, size_t count)
+{
+    observer->batch++;
+    observer->examined += count;
+    for (size_t i = 0; i < count; i++) {
+        struct access_site *site = tally_visit(&observer->tally, record_site(records[i]));
+        site->burst.accesses++;
+        if (site->batch == observer->batch)
+            take_step(site, (int64_t)(records[i] - site->last_address));
+        site->batch = observer->batch;
+        site->last_address = records[i];
+    }
+    if (observer->has_company)
+        sharing_examine(&observer->sharer, &observer->tally, records, count);
+}
+
+static void check_whether_late(struct observer *observer)
+{
+    struct ladder *ladder = &observer->ladder;
+    ladder->late = ladder->new_lines * ONE_IN * SETTLED_ONE_IN < CHECKPOINT ||
+                   nanoseconds(CLOCK_THREAD_CPUTIME_ID) - observer->began >= LATE;
+    ladder->new_lines = 0;
+    observer->checkpoint = observer->accesses;
+}
+
+void observer_take(struct observer *observer, const uint64_t *records, size_t count)
+{
+    size_t kept = draw_sample(observer, records, count);
+    for (size_t i = 0; i < kept; i++)
+        simulate(observer, observer->sample[i]);
+    if (observer->ladder.counting) {
+        observer->counted += count;
+        observer->until_examined -= (int64_t)count;
+    }
+    if (observer->until_examined < 0) {
+        examine(observer, records, count);
+        /* At random, so as not to keep step with a loop. */
+        uint64_t batch = observer->batch;
+        observer->until_examined = (int64_t)hash_bits(batch * batch, 17);
+    }
+    observer->accesses += count;
+    observer->ladder.counting = observer->accesses >= WARM_UP;
+    if (observer->accesses - observer->checkpoint >= CHECKPOINT)
+        check_whether_late(observer);
+}
+
+static void name_data(struct observer *observer, const struct code_map *map, uint16_t number)
+{
+    struct access_site *site = &observer->tally.sites[number];
+    uintptr_t address = site->data_address;
+    struct link_key key = {.frame = tally_frame(&observer->tally, number), .link = LINK_STACK};
+    if (code_map_overlaps(map, address, 1)) {
+        /* Each address costs a frame, so the first stands for all. */
+        if (!site->global_frame)
+            site->global_frame = frame_of_address(address);
+        key.link = LINK_GLOBAL;
+        key.other = site->global_frame;
+    } else if (address - observer->stack_start >= observer->stack_size) {
+        key.link = LINK_HEAP;
+        key.other = heap_find(address);
+    }
+    if (key.other || key.link == LINK_STACK)
+        tally_link(&observer->tally, key);
+}
+
+bool observer_end(struct observer *observer, const struct code_map *map, double unseen)
+{
+    struct tally *tally = &observer->tally;
+    struct burst_weights weights = {0};
+    bool counts = observer->counted >= LEAST_COUNTED && observer->examined > 0;
+    if (counts) {
+        double all = unseen + (double)observer->accesses;
+        weights.examined = all / (double)observer->examined;
+        weights.sampled = all / (double)observer->counted * ONE_IN;
+    }
+    for (size_t i = 0; i < tally->listed_count; i++) {
+        const struct access_site *site = &tally->sites[tally->listed[i]];
+        if (site->data_address && site->burst.accesses > 0)
+            name_data(observer, map, tally->listed[i]);
+    }
+    tally_end_burst(tally, weights);
+    return counts;
+}

@@ -1,0 +1,39 @@
+/* Turns a thread's batches of records into its tally. Async-signal-safe.
+ *
+ * Two samples are drawn. The accesses to one set in 16 go through the ladder of caches. One batch
+ * in 16 is examined whole, for counts, strides and contention. */
+#ifndef RANKPROF_ACCESS_OBSERVER_H
+#define RANKPROF_ACCESS_OBSERVER_H
+
+#include "access/code_map.h"
+#include "access/sharing.h"
+
+/* Zeroed memory, with the sharer's thread and the stack's bounds set, is ready. */
+struct observer {
+    uintptr_t stack_start;
+    size_t stack_size;
+    bool has_company;    /* the process has other threads */
+    unsigned first_set;  /* of this burst's sample */
+    uint32_t batch;      /* counts the examined ones */
+    int64_t until_examined;
+    uint64_t accesses;   /* of this burst */
+    uint64_t counted;    /* those after the warm-up */
+    uint64_t examined;
+    uint64_t checkpoint; /* accesses when the ladder's new lines were last looked at */
+    uint64_t began;      /* in CPU time */
+    uint64_t sample[MAX_RECORDS];
+    struct sharer sharer;
+    struct ladder ladder;
+    struct tally tally;
+};
+
+/* Threads in the same round sample the same sets. */
+void observer_begin(struct observer *observer, uint64_t round, bool has_company);
+
+void observer_take(struct observer *observer, const uint64_t *records, size_t count);
+
+/* Counts the burst for its own accesses and `unseen` others. Returns false, and counts nothing, if
+ * it was too short. */
+bool observer_end(struct observer *observer, const struct code_map *map, double unseen);
+
+#endif

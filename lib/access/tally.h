@@ -1,0 +1,109 @@
+/* What one thread has learnt about each instruction, in bounded memory.
+ *
+ * Its thread writes it; the snapshot writer reads it meanwhile. A zeroed tally is empty. */
+#ifndef RANKPROF_ACCESS_TALLY_H
+#define RANKPROF_ACCESS_TALLY_H
+
+#include "access/access.h"
+#include "access/engine/engine.h"
+
+enum {
+    MAX_SITES = 48 << 10,
+    MAX_FETCHING_SITES = 12 << 10,
+    SITE_INDEX_BITS = 16,
+    LINK_BITS = 16,
+    MAX_PENDING_LINKS = 1024,
+    OTHER_SITES = 1, /* stands for the instructions that came after the limit */
+};
+
+/* See the access_rungs table. */
+struct rung_counts {
+    uint64_t narrow_hits, wide_hits, misses, unsure;
+    uint64_t evictions, used_bytes, writebacks, written_bytes;
+};
+
+struct burst_counts {
+    uint32_t accesses; /* in the batches that were examined */
+    uint32_t fetches;  /* in the sampled sets, like the next */
+    uint32_t narrow_fetches;
+};
+
+struct access_site {
+    struct burst_counts burst;
+    bool listed; /* among the sites of this burst */
+    uint8_t operand;
+    uint8_t kind;
+    uint32_t batch; /* in which last_address was seen */
+    uint32_t frame; /* 0 until it is needed */
+    uint64_t last_address;
+    int64_t last_long_step;
+    uint64_t data_address; /* one that missed or was shared in this burst; else 0 */
+    struct rung_counts *rungs;
+    uint64_t steps, random_steps, stride_steps, stride_bytes;
+    double accesses, fetches, narrow_fetches;
+    uintptr_t instruction;
+    uint32_t code_identity;
+    uint32_t global_frame;
+};
+
+struct link_key {
+    uint32_t frame;
+    uint32_t other;
+    uint16_t link; /* enum access_link */
+    uint16_t rung;
+};
+
+struct link {
+    struct link_key key;
+    uint32_t pending; /* seen in this burst, whose weight is not known yet */
+    double count;
+};
+
+struct tally {
+    uint32_t site_count;
+    uint32_t fetching_count;
+    uint32_t link_count;
+    uint32_t listed_count;
+    uint32_t pending_count;
+    uint8_t site_bytes[MAX_SITES]; /* apart, because each sampled record needs it */
+    uint16_t listed[MAX_SITES];
+    uint16_t site_index[1 << SITE_INDEX_BITS];
+    struct link *pending[MAX_PENDING_LINKS];
+    struct access_site sites[MAX_SITES];
+    struct link links[1 << LINK_BITS];
+    struct rung_counts rungs[MAX_FETCHING_SITES][CACHE_RUNGS];
+};
+
+/* The number of the site, which is added if it is new. */
+uint16_t tally_site(struct tally *tally, const struct operand_site *site, uint32_t code_identity);
+
+/* The site, to be counted in this burst. */
+static inline struct access_site *tally_visit(struct tally *tally, uint16_t number)
+{
+    struct access_site *site = &tally->sites[number];
+    if (!site->listed) {
+        site->listed = true;
+        tally->listed[tally->listed_count++] = number;
+    }
+    return site;
+}
+
+uint32_t tally_frame(struct tally *tally, uint16_t number);
+struct rung_counts *tally_rungs(struct tally *tally, uint16_t number);
+
+/* Links past the limit are dropped. */
+void tally_link(struct tally *tally, struct link_key key);
+void tally_pending_link(struct tally *tally, struct link_key key, uint32_t count);
+
+/* How many events of the whole run one counted event of a burst stands for. */
+struct burst_weights {
+    double examined;
+    double sampled;
+};
+
+/* Adds the burst's counts to the totals, and clears them. */
+void tally_end_burst(struct tally *tally, struct burst_weights weights);
+
+void tally_save(const struct tally *tally, struct encoder *encoder);
+
+#endif
