@@ -1,0 +1,41 @@
+include lib/analysis/memory/Makefile.inc
+
+ENGINE_SOURCES = \
+	lib/access/engine/code_cache.c lib/access/engine/code_cache.h \
+	lib/access/engine/engine.c lib/access/engine/engine.h \
+	lib/access/engine/instruction.c lib/access/engine/instruction.h \
+	lib/access/engine/records.c lib/access/engine/switch.S \
+	lib/access/engine/translate.c lib/access/engine/translate.h
+
+if HAVE_ACCESS
+noinst_LTLIBRARIES += lib/libengine.la
+lib_libengine_la_SOURCES = $(ENGINE_SOURCES)
+lib_libengine_la_LIBADD = -lZydis
+
+lib_LTLIBRARIES += lib/librankprof-access.la
+lib_librankprof_access_la_SOURCES = \
+	%D%/access.h \
+	%D%/bursts.c %D%/bursts.h \
+	%D%/code_map.c %D%/code_map.h \
+	%D%/handlers.c %D%/handlers.h %D%/thunks.S \
+	%D%/heap.c %D%/heap.h \
+	%D%/ladder.c %D%/ladder.h \
+	%D%/machine.c %D%/machine.h \
+	%D%/observer.c %D%/observer.h \
+	%D%/pace.c %D%/pace.h \
+	%D%/schedule.c %D%/schedule.h \
+	%D%/sharing.c %D%/sharing.h \
+	%D%/tally.c %D%/tally.h \
+	%D%/watcher.c %D%/watcher.h
+lib_librankprof_access_la_LIBADD = lib/libengine.la -ldl -lrt
+lib_librankprof_access_la_LDFLAGS = -module -shared -avoid-version -pthread -Wl,-z,now \
+	-Wl,-z,nodelete -Wl,-Bsymbolic-functions
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/test_engine
+tests_unit_test_engine_SOURCES = tests/unit/test_engine.c tests/unit/random_code.c \
+	tests/unit/random_code.h
+tests_unit_test_engine_LDADD = lib/libengine.la $(CMOCKA_LIBS)
+OTHER_TESTS += tests/unit/test_engine
+endif
+endif

@@ -179,7 +179,7 @@ static void thread_began(struct thread_state *thread)
     event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
     struct watcher *watcher = watcher_of(thread);
     if (!watcher || timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &watcher->timer) != 0) {
-        services->session_warn(FEATURE, "cannot watch a thread: %s", strerror(errno));
+        services->session_warn(FEATURE " threads", "cannot watch a thread: %s", strerror(errno));
         return;
     }
     find_stack(&watcher->observer);
@@ -266,6 +266,8 @@ void rankprof_extension_start(const struct recorder_services *recorder)
         services->session_warn(FEATURE, "not collected: %s", obstacle);
         return;
     }
+    services->session_note(FEATURE, "its bursts slowed the run, so elapsed and MPI times are "
+                                    "perturbed; CPU samples leave the bursts out");
     machine_read();
     handlers_start(filter_signal);
     services->recorder_add_part(&part);

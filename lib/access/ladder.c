@@ -52,6 +52,7 @@ static void evict(struct ladder *ladder, struct tally *tally, unsigned rung,
     struct rung_counts *counts = &tally_rungs(tally, use->fetcher)[rung];
     counts->evictions++;
     counts->used_bytes += __builtin_popcount(use->used) * WORD_BYTES;
+    counts->unread += !use->was_read;
     counts->writebacks += use->written != 0;
     counts->written_bytes += __builtin_popcount(use->written) * WORD_BYTES;
     if (rung + 1 == CACHE_RUNGS)
@@ -64,6 +65,7 @@ static void evict(struct ladder *ladder, struct tally *tally, unsigned rung,
     kept->used |= use->used;
     kept->written |= use->written;
     kept->recent = rung == 0 ? use->used : use->recent;
+    kept->was_read |= use->was_read;
     kept->last_user = use->last_user;
 }
 
@@ -147,6 +149,7 @@ void ladder_access(struct ladder *ladder, struct tally *tally, struct line_acces
     struct line_use *use = &set->uses[way];
     use->used |= access.words;
     use->written |= access.writes ? access.words : 0;
+    use->was_read |= access.reads;
     use->last_user = access.site;
     if (age >= NARROW_WAYS && ladder->counting) {
         struct access_site *site = tally_visit(tally, access.site);

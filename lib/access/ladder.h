@@ -21,6 +21,7 @@ struct line_access {
     uint64_t line; /* the address divided by the line's size */
     uint16_t words;
     uint16_t site;
+    bool reads;
     bool writes;
 };
 
@@ -31,6 +32,7 @@ struct line_use {
     uint16_t recent; /* used during its last stay in the smallest cache */
     uint16_t fetcher;
     uint16_t last_user;
+    bool was_read;
 };
 
 struct cache_set {

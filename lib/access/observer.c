@@ -67,6 +67,7 @@ static void simulate(struct observer *observer, uint64_t record)
             .line = line,
             .words = kind == ACCESS_PREFETCH ? 0 : (uint16_t)words,
             .site = site,
+            .reads = kind == ACCESS_READ || kind == ACCESS_MODIFY,
             .writes = kind == ACCESS_WRITE || kind == ACCESS_MODIFY,
         };
         ladder_access(&observer->ladder, tally, access);

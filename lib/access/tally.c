@@ -120,7 +120,7 @@ static void save_rungs(const struct access_site *site, struct encoder *encoder)
                      .narrow_hits = counts.narrow_hits, .wide_hits = counts.wide_hits,
                      .misses = counts.misses, .unsure = counts.unsure,
                      .evictions = counts.evictions, .used_bytes = counts.used_bytes,
-                     .writebacks = counts.writebacks, .written_bytes = counts.written_bytes);
+                     .writebacks = counts.writebacks, .written_bytes = counts.written_bytes, .unread = counts.unread);
     }
 }
 

@@ -19,7 +19,7 @@ enum {
 /* See the access_rungs table. */
 struct rung_counts {
     uint64_t narrow_hits, wide_hits, misses, unsure;
-    uint64_t evictions, used_bytes, writebacks, written_bytes;
+    uint64_t evictions, used_bytes, writebacks, written_bytes, unread;
 };
 
 struct burst_counts {

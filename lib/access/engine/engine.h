@@ -57,7 +57,7 @@ struct engine_client {
     struct code_permit (*permit)(struct engine_client *client, uintptr_t address, bool called);
     /* Returns the number that the site's records carry. */
     uint16_t (*site)(struct engine_client *client, const struct operand_site *site);
-    /* Tells of a branch at `tail` that leads back to `head`. */
+    /* Tells of a conditional branch at `tail` that leads back to `head`. */
     void (*loop)(struct engine_client *client, uintptr_t head, uintptr_t tail);
     /* Takes the accesses since the last call, which may be none, and says how to go on. While
      * counting, `records` is NULL. */

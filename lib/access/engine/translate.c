@@ -49,8 +49,8 @@ static unsigned decode_block(struct block *block)
             break;
         free_registers &= ~instruction->registers;
         block->count++;
-        if (instruction->target && instruction->target <= instruction->address &&
-            instruction->flow != FLOW_CALL && !block->permit.silent)
+        if (instruction->flow == FLOW_CONDITIONAL && instruction->target <= instruction->address &&
+            !block->permit.silent)
             block->client->loop(block->client, instruction->target, instruction->address);
         if (closes_loop(block, instruction)) {
             block->continuation = block->start;
