@@ -1,7 +1,9 @@
 /* A loop needs one field of each structure, but the cache fetches all eight. */
 #include "example.h"
 
-enum { PARTICLES = 1 << 17 };
+enum {
+    PARTICLES = 1 << 17
+};
 
 #ifdef MENDED
 static double masses[PARTICLES];

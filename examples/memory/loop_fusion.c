@@ -1,7 +1,9 @@
 /* Two loops go through the same two arrays, and each has to fetch them. */
 #include "example.h"
 
-enum { POINTS = 1 << 19 };
+enum {
+    POINTS = 1 << 19
+};
 
 static double positions[POINTS], velocities[POINTS];
 

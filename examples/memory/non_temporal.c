@@ -1,9 +1,12 @@
-/* A loop fills a buffer far larger than any cache, and each line is fetched only to be overwritten. */
+/* A loop fills a buffer far larger than any cache, and each line is fetched only to be overwritten.
+ */
 #include <emmintrin.h>
 
 #include "example.h"
 
-enum { SAMPLES = 1 << 25 };
+enum {
+    SAMPLES = 1 << 25
+};
 
 KERNEL void fill(double *samples, double value)
 {

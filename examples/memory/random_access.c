@@ -1,7 +1,9 @@
 /* A loop visits an array through shuffled indices, where the order does not matter. */
 #include "example.h"
 
-enum { NODES = 1 << 21 };
+enum {
+    NODES = 1 << 21
+};
 
 KERNEL void relax(double *values, const int *order)
 {

@@ -3,7 +3,9 @@
 
 #include "example.h"
 
-enum { TASKS = 1 << 13 };
+enum {
+    TASKS = 1 << 13
+};
 
 #ifdef MENDED
 static long results[TASKS];

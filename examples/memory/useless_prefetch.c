@@ -1,7 +1,10 @@
 /* A loop prefetches from a table so small that it never leaves the cache. */
 #include "example.h"
 
-enum { ENTRIES = 1024, AHEAD = 64 };
+enum {
+    ENTRIES = 1024,
+    AHEAD = 64
+};
 
 static long table[ENTRIES + AHEAD];
 

@@ -1,7 +1,9 @@
 /* A loop sets one field of each structure, so whole lines are fetched and written back for it. */
 #include "example.h"
 
-enum { CELLS = 1 << 17 };
+enum {
+    CELLS = 1 << 17
+};
 
 #ifdef MENDED
 static int stamps[CELLS];

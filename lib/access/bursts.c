@@ -41,7 +41,8 @@ static void enter_on_return(struct watcher *watcher, ucontext_t *context)
     engine_enter_context(watcher->engine, context);
 }
 
-/* A handler that leaves by longjmp or an exception never returns to the code that it interrupted. */
+/* A handler that leaves by longjmp or an exception never returns to the code that it interrupted.
+ */
 static bool was_abandoned(const struct watcher *watcher)
 {
     void *volatile *sign = watcher->interruption;

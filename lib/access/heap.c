@@ -41,7 +41,7 @@ static struct block *slot_of(unsigned class, uintptr_t start)
 
 uint32_t heap_find(uintptr_t address)
 {
-    for (unsigned class = 0; class < SIZE_CLASSES; class++) {
+    for (unsigned class = 0; class < SIZE_CLASSES; class ++) {
         for (uintptr_t back = 0; back < 3; back++) {
             const struct block *block = slot_of(class, address - (back << class));
             if (block->start && address - block->start < block->size)
@@ -90,10 +90,10 @@ static void *find_next(void *_Atomic *next, const char *name)
     return *next;
 }
 
-#define NEXT(name)                                         \
-    ({                                                     \
-        static void *_Atomic next;                         \
-        (__typeof__(name) *)find_next(&next, #name);       \
+#define NEXT(name)                                   \
+    ({                                               \
+        static void *_Atomic next;                   \
+        (__typeof__(name) *)find_next(&next, #name); \
     })
 
 #define NOTE(start, size) note(start, size, __builtin_return_address(0))

@@ -3,6 +3,9 @@
 
 #include <emmintrin.h>
 
+/* Every processor that the engine accepts has it. */
+#pragma GCC target("popcnt")
+
 #define EACH_WAY UINT64_C(0x1111111111111111)
 
 void ladder_empty(struct ladder *ladder)
@@ -29,8 +32,10 @@ static int find_way(const struct cache_set *set, uint32_t tag)
 {
     const __m128i *tags = (const __m128i *)set->tags;
     __m128i wanted = _mm_set1_epi32((int)tag);
-    __m128i low = _mm_packs_epi32(_mm_cmpeq_epi32(tags[0], wanted), _mm_cmpeq_epi32(tags[1], wanted));
-    __m128i high = _mm_packs_epi32(_mm_cmpeq_epi32(tags[2], wanted), _mm_cmpeq_epi32(tags[3], wanted));
+    __m128i low =
+        _mm_packs_epi32(_mm_cmpeq_epi32(tags[0], wanted), _mm_cmpeq_epi32(tags[1], wanted));
+    __m128i high =
+        _mm_packs_epi32(_mm_cmpeq_epi32(tags[2], wanted), _mm_cmpeq_epi32(tags[3], wanted));
     unsigned found = _mm_movemask_epi8(_mm_packs_epi16(low, high)) & ((1U << set->filled) - 1);
     return found ? __builtin_ctz(found) : -1;
 }

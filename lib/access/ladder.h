@@ -53,7 +53,8 @@ struct ladder {
 
 void ladder_empty(struct ladder *ladder);
 
-/* The line must belong to one of two neighbouring sets, the same two since the ladder was emptied. */
+/* The line must belong to one of two neighbouring sets, the same two since the ladder was emptied.
+ */
 void ladder_access(struct ladder *ladder, struct tally *tally, struct line_access access);
 
 #endif

@@ -1,4 +1,5 @@
-/* Two directories of lines that all threads write without a lock. A torn entry spoils one sample. */
+/* Two directories of lines that all threads write without a lock. A torn entry spoils one sample.
+ */
 #include "access/sharing.h"
 
 #include <string.h>

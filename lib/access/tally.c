@@ -54,7 +54,8 @@ struct rung_counts *tally_rungs(struct tally *tally, uint16_t number)
 
 static struct link *find_link(struct tally *tally, struct link_key key)
 {
-    uint64_t mixed = ((uint64_t)key.frame << 36) + ((uint64_t)key.other << 8) + key.link * 16 + key.rung;
+    uint64_t mixed =
+        ((uint64_t)key.frame << 36) + ((uint64_t)key.other << 8) + key.link * 16 + key.rung;
     for (uint16_t slot = hash_bits(mixed, LINK_BITS);; slot++) {
         struct link *link = &tally->links[slot];
         if (link->key.frame == key.frame && link->key.other == key.other &&
@@ -120,7 +121,8 @@ static void save_rungs(const struct access_site *site, struct encoder *encoder)
                      .narrow_hits = counts.narrow_hits, .wide_hits = counts.wide_hits,
                      .misses = counts.misses, .unsure = counts.unsure,
                      .evictions = counts.evictions, .used_bytes = counts.used_bytes,
-                     .writebacks = counts.writebacks, .written_bytes = counts.written_bytes, .unread = counts.unread);
+                     .writebacks = counts.writebacks, .written_bytes = counts.written_bytes,
+                     .unread = counts.unread);
     }
 }
 

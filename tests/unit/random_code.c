@@ -103,9 +103,9 @@ static bool is_repeatable(const ZydisDecodedInstruction *decoded)
     };
     /* These show or set where the last x87 instruction lay, or depend on the core. */
     static const ZydisMnemonic unsteady[] = {
-        ZYDIS_MNEMONIC_FNSTENV,   ZYDIS_MNEMONIC_FNSAVE,  ZYDIS_MNEMONIC_FXSAVE,
-        ZYDIS_MNEMONIC_FXSAVE64,  ZYDIS_MNEMONIC_CPUID,   ZYDIS_MNEMONIC_FXRSTOR,
-        ZYDIS_MNEMONIC_FXRSTOR64, ZYDIS_MNEMONIC_FLDENV,  ZYDIS_MNEMONIC_FRSTOR,
+        ZYDIS_MNEMONIC_FNSTENV,   ZYDIS_MNEMONIC_FNSAVE,   ZYDIS_MNEMONIC_FXSAVE,
+        ZYDIS_MNEMONIC_FXSAVE64,  ZYDIS_MNEMONIC_CPUID,    ZYDIS_MNEMONIC_FXRSTOR,
+        ZYDIS_MNEMONIC_FXRSTOR64, ZYDIS_MNEMONIC_FLDENV,   ZYDIS_MNEMONIC_FRSTOR,
         ZYDIS_MNEMONIC_FLDCW,     ZYDIS_MNEMONIC_MONITORX, ZYDIS_MNEMONIC_MWAITX,
     };
     for (size_t i = 0; i < sizeof unsafe / sizeof *unsafe; i++)
@@ -282,7 +282,7 @@ static void write_push(struct writer *writer, int depth)
 static void write_statements(struct writer *writer, int depth)
 {
     static void (*const structures[])(struct writer *, int) = {
-        write_condition, write_loop, write_call,   write_jump,
+        write_condition, write_loop, write_call,     write_jump,
         write_string,    write_push, write_red_zone,
     };
     const uint8_t *limit = writer->sandbox->code + SANDBOX_CODE_BYTES / 2;

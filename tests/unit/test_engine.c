@@ -213,7 +213,8 @@ static void __attribute__((target("xsave"))) prepare_machine(uint64_t seed)
         sandbox->data[i] = random_next(&seed);
 }
 
-static void __attribute__((noinline)) run(uint64_t seed, enum engine_mode how, struct outcome *outcome)
+static void __attribute__((noinline))
+run(uint64_t seed, enum engine_mode how, struct outcome *outcome)
 {
     prepare_machine(seed);
     mode = how;
@@ -303,12 +304,12 @@ static void expect_accesses(void (*function)(uint8_t *), const struct expected_a
     }
 }
 
-#define EXPECT_ACCESSES(name, code, ...)                                     \
-    do {                                                                     \
-        void name(uint8_t *);                                                \
+#define EXPECT_ACCESSES(name, code, ...)                                                      \
+    do {                                                                                      \
+        void name(uint8_t *);                                                                 \
         __asm__(".pushsection .text.probes, \"ax\"\n" #name ":\n" code "; ret\n.popsection"); \
-        static const struct expected_access expected[] = {__VA_ARGS__};      \
-        expect_accesses(name, expected, sizeof expected / sizeof *expected); \
+        static const struct expected_access expected[] = {__VA_ARGS__};                       \
+        expect_accesses(name, expected, sizeof expected / sizeof *expected);                  \
     } while (0)
 
 static void plain_accesses_are_reported_in_order(void **state)

@@ -51,7 +51,7 @@ enum {
 
 /* How to get the program's state, for the code from `offset` to the next mark. */
 struct mark {
-    uintptr_t address;       /* of the program's next instruction; 0 if it is in next_address */
+    uintptr_t address; /* of the program's next instruction; 0 if it is in next_address */
     uint32_t offset;
     uint16_t spilled;        /* a bit for each register whose value is in `spills` */
     uint16_t records;        /* written beyond the cursor */

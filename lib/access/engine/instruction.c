@@ -89,9 +89,8 @@ static bool is_translatable_address(const struct instruction *instruction,
     const ZydisDecodedOperandMem *memory = &operand->mem;
     if (!accesses_memory(instruction, operand))
         return memory->base != ZYDIS_REGISTER_EIP;
-    bool is_stack =
-        operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN &&
-        general_register(memory->base) == RSP;
+    bool is_stack = operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN &&
+                    general_register(memory->base) == RSP;
     bool is_simple = memory->base != ZYDIS_REGISTER_RIP && memory->type == ZYDIS_MEMOP_TYPE_MEM &&
                      instruction->flow == FLOW_PLAIN;
     if (memory->type == ZYDIS_MEMOP_TYPE_VSIB && !__builtin_cpu_supports("bmi2"))

@@ -23,8 +23,8 @@ struct instruction {
     uintptr_t next;
     uintptr_t target; /* of a direct branch, else 0 */
     enum flow flow;
-    uint16_t registers;  /* a bit for each general register that it uses */
-    bool relative_data;  /* an operand is relative to the instruction pointer */
+    uint16_t registers; /* a bit for each general register that it uses */
+    bool relative_data; /* an operand is relative to the instruction pointer */
     ZydisDecodedInstruction decoded;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 };

@@ -148,8 +148,9 @@ static void emit_with_base_register(struct block *block, const struct instructio
     unsigned usable = (0xff & ~(1U << RSP)) << register_bank(&instruction->decoded);
     bool scratch_serves = usable >> block->scratch & 1;
     enum general_register base =
-        scratch_serves ? block->scratch
-                       : (unsigned)__builtin_ctz(usable & ~instruction->registers & ~block->borrowed);
+        scratch_serves
+            ? block->scratch
+            : (unsigned)__builtin_ctz(usable & ~instruction->registers & ~block->borrowed);
     if (!scratch_serves)
         emit_spill(cache, 1 << base);
     emit_constant(cache, base, instruction->next);

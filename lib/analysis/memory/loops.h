@@ -7,7 +7,7 @@
 struct loop {
     const struct node *branch; /* closes the loop, and so has the line of its `for` or `do` */
     uint64_t start;            /* the offset of its first instruction */
-    size_t source; /* equal for the copies that a compiler makes of one loop; from 1 */
+    size_t source;             /* equal for the copies that a compiler makes of one loop; from 1 */
 };
 
 struct loops {

@@ -145,7 +145,8 @@ static struct access_threads_row load_threads(struct memory_model *model, bool *
         *collected = true;
         add_row(TABLE_access_threads, &row, ROW(threads, access_threads, n));
         add_row(TABLE_access_threads, &total, &row);
-        model->elapsed_seconds = fmax(model->elapsed_seconds, (double)row.counted_time / 1e9 / ranks);
+        model->elapsed_seconds =
+            fmax(model->elapsed_seconds, (double)row.counted_time / 1e9 / ranks);
         most_bursts = row.bursts / ranks > most_bursts ? row.bursts / ranks : most_bursts;
     }
     model->thread_seconds = (double)total.counted_time / 1e9;
@@ -194,8 +195,10 @@ enum model_outcome model_load(struct memory_model *model, struct table *table,
     if (!model->can_judge || total.bursts < ENOUGH_BURSTS)
         table_note(table, "The run was too short to judge well (bursts: %llu). %s",
                    (unsigned long long)total.bursts, remedy);
-    table_note(table, "Estimates from %s accesses seen in bursts, for a 16-way cache of each thread's own.",
-               text_quantity((double)total.observed, UNIT_COUNT).text);
+    table_note(
+        table,
+        "Estimates from %s accesses seen in bursts, for a 16-way cache of each thread's own.",
+        text_quantity((double)total.observed, UNIT_COUNT).text);
     return MODEL_READY;
 }
 

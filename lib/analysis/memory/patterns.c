@@ -79,7 +79,8 @@ static void gather(struct gathering *gathering, const uint64_t key[3], const str
     struct pattern *pattern = &gathering->patterns.items[number];
     struct evidence *whole = &pattern->evidence;
     *ARRAY_APPEND(&pattern->frames) = part->frame;
-    whole->utilization = blend(whole->utilization, whole->fetches, part->utilization, part->fetches);
+    whole->utilization =
+        blend(whole->utilization, whole->fetches, part->utilization, part->fetches);
     whole->written = blend(whole->written, whole->fetches, part->written, part->fetches);
     whole->accesses += part->accesses;
     whole->fetches += part->fetches;
@@ -189,7 +190,8 @@ static double linked_count(const struct pattern_search *search, const struct acc
     const struct access_links_row *const *links = links_from(search, like->frame, &count);
     double sum = 0;
     for (size_t i = 0; i < count; i++)
-        sum += links[i]->link == kind && links[i]->other == like->other ? (double)links[i]->count : 0;
+        sum +=
+            links[i]->link == kind && links[i]->other == like->other ? (double)links[i]->count : 0;
     return sum;
 }
 
@@ -206,8 +208,8 @@ static enum pattern_kind judge_link(const struct pattern_search *search,
         evidence->seconds = evidence->fetches * contended_seconds;
         return link->link == LINK_FALSE_SHARING ? PATTERN_FALSE_SHARING : PATTERN_TRUE_SHARING;
     }
-    evidence->utilization = fmin(linked_count(search, link, LINK_TRANSFER_BYTES) / CACHE_LINE_BYTES /
-                                     linked_count(search, link, LINK_TRANSFER),
+    evidence->utilization = fmin(linked_count(search, link, LINK_TRANSFER_BYTES) /
+                                     CACHE_LINE_BYTES / linked_count(search, link, LINK_TRANSFER),
                                  1);
     evidence->saved = evidence->fetches * (1 - evidence->utilization);
     evidence->seconds = evidence->saved * transfer_seconds;
@@ -222,8 +224,8 @@ static double search_sharing(struct pattern_search *search, struct key_map *kept
     double all_fetches = fetches_at(search->model, bytes), cost = 0;
     for (size_t n = 1; n <= links->count; n++) {
         const struct access_links_row *link = ROW(links, access_links, n);
-        if (!links->holders[n - 1] || link->link < LINK_FALSE_SHARING || link->link > LINK_TRANSFER ||
-            link->count == FORMAT_UNKNOWN)
+        if (!links->holders[n - 1] || link->link < LINK_FALSE_SHARING ||
+            link->link > LINK_TRANSFER || link->count == FORMAT_UNKNOWN)
             continue;
         struct evidence evidence;
         enum pattern_kind kind = judge_link(search, link, &evidence);
@@ -252,7 +254,8 @@ static size_t choose_caches(const struct memory_model *model, uint64_t asked,
         for (size_t j = 0; j < COUNT_OF(typical_levels); j++) {
             if (j > 0 && typical_levels[j].bytes > cache->bytes * 3)
                 break;
-            cache->regular_cost = typical_levels[j].regular_cost + (asked ? cache->regular_cost : 0);
+            cache->regular_cost =
+                typical_levels[j].regular_cost + (asked ? cache->regular_cost : 0);
             cache->irregular_cost =
                 typical_levels[j].irregular_cost + (asked ? cache->irregular_cost : 0);
         }

@@ -42,8 +42,9 @@ static bool is_random(const struct memory_site *site)
 static double stride_of(const struct memory_site *site)
 {
     const struct access_sites_row *row = &site->row;
-    return row->stride_steps * 2 > row->steps ? (double)row->stride_bytes / (double)row->stride_steps
-                                              : 0;
+    return row->stride_steps * 2 > row->steps
+               ? (double)row->stride_bytes / (double)row->stride_steps
+               : 0;
 }
 
 double site_cost(const struct memory_site *site, const struct cache_level *cache)
@@ -131,7 +132,8 @@ static enum pattern_kind judge_reuse(const struct reuse reuses[REUSE_KINDS], boo
         return PATTERN_NONE;
     evidence->other_frame = reuse->commonest->other;
     evidence->reuse_bytes = (uint64_t)SMALLEST_CACHE_BYTES << reuse->commonest->rung;
-    evidence->saved = evidence->fetches * reuse->share * (fusable ? 1 : 1 - 1.0 / POWER_OF_BLOCKING);
+    evidence->saved =
+        evidence->fetches * reuse->share * (fusable ? 1 : 1 - 1.0 / POWER_OF_BLOCKING);
     return fusable ? PATTERN_LOOP_FUSION : PATTERN_BLOCKING;
 }
 

@@ -87,7 +87,8 @@ static struct short_text place_of(const struct speech *speech, const struct node
 /* "relax (heat.c:88)" */
 static const char *say_code(const struct speech *speech, const struct node *node)
 {
-    char *function = function_short_name(node->function ? profile_text(speech->profile, node->function) : "?");
+    char *function =
+        function_short_name(node->function ? profile_text(speech->profile, node->function) : "?");
     const char *text = node->line ? SAY(speech, "%s (%s)", function, place_of(speech, node).text)
                                   : SAY(speech, "%s", function);
     free(function);
@@ -208,9 +209,11 @@ static const char *say_prediction(const struct speech *speech)
                    say_quantity(speech, pattern->evidence.fetches, UNIT_COUNT), share);
     if (pattern->evidence.saved <= 0)
         return "";
-    return SAY(speech, " It makes %s of the fetches into a cache of %s; the change would spare %s of these.",
-               share, say_quantity(speech, (double)pattern->cache_bytes, UNIT_BYTES),
-               say_quantity(speech, pattern->evidence.saved / pattern->evidence.fetches, UNIT_FRACTION));
+    return SAY(
+        speech,
+        " It makes %s of the fetches into a cache of %s; the change would spare %s of these.",
+        share, say_quantity(speech, (double)pattern->cache_bytes, UNIT_BYTES),
+        say_quantity(speech, pattern->evidence.saved / pattern->evidence.fetches, UNIT_FRACTION));
 }
 
 struct pattern_words pattern_words(struct table *table, const struct pattern_search *search,
