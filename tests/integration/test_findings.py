@@ -2,6 +2,7 @@
 import functools
 import json
 from collections import namedtuple
+from pathlib import Path
 
 import pytest
 
@@ -26,6 +27,7 @@ WAITS = {
     "waitall": Problem(4, "late_sender", [1], 4, "late_sender", (96, 48)),
     "receiver": Problem(2, "late_receiver", [1], 2, "late_receiver", (96, 48)),
     "chain": Problem(4, "late_sender", [3], 4, "late_sender", (96, 48)),
+    "pipeline": Problem(4, "late_sender", [0, 1, 2], 3, "late_sender", (96, 24)),
     "halo": Problem(6, "load_imbalance", [4], 5, "late_sender", (56, 16)),
     "bottleneck": Problem(4, "rank_bottleneck", [0], 3, "late_sender", (48, 16)),
     "node": Problem(4, "slow_node", [2, 3], 1, "wait_at_collective", (72, 24)),
@@ -55,7 +57,7 @@ def prefix_of(name, mended, rank):
         if run("unshare", "--uts", "true", status=None).returncode != 0:
             pytest.skip("giving ranks a host name of their own needs root")
         return ["unshare", "--uts", "sh", "-c", f'hostname node{rank // 2} && exec "$@"', "sh"]
-    if name in COSTS and COSTS[name].ranks == 2:
+    if name == "intruder" or name in COSTS and COSTS[name].ranks == 2:
         return ["taskset", "-c", CORES[0 if name == "oversubscription" and not mended else rank]]
     if name in COSTS:
         return ["env", "OMP_PROC_BIND=spread", "OMP_PLACES=threads"]
@@ -195,6 +197,15 @@ def test_counters_tell_cache_misses_from_other_stalls():
         ("cache_misses", "missing"), ("low_ipc", "dividing")]
     assert findings[0]["gain_fraction"] == pytest.approx(0.5 * (1 - 0.2), abs=0.08)
     assert all("--collect memory-access" in row["advice"] for row in findings)
+
+
+def test_another_process_on_a_ranks_core_is_not_taken_for_imbalance():
+    if len(CORES) < 2 or not Path("/proc/self/schedstat").exists():
+        pytest.skip("this needs two cores and the kernel's scheduler statistics")
+    disturbed = planted("intruder", ranks=2)
+    (finding,) = view(disturbed.result, "findings")
+    assert (finding["kind"], finding["ranks"]) == ("shared_cores", [1])
+    assert finding["gain"] == pytest.approx(disturbed.seconds / 2, rel=0.25)
 
 
 def test_a_profile_with_only_totals_still_shows_the_imbalance():

@@ -165,18 +165,33 @@ static bool happens_often_enough(const struct tracer *tracer, const struct stay 
     const struct link *link = &tracer->chain[0];
     const struct rows *calls = tracer->study->calls;
     const struct calls_row *call = ROW(calls, calls, link->row);
+    const struct site *site = &tracer->study->sites.items[model_of(tracer, link->row)->site];
     if (model_of(tracer, link->row)->kind == WAIT_POLLING)
-        return 8 * stay->calls * calls->holders[link->row - 1] >=
-               known(call->calls) - known(call->empty_polls);
+        return 8 * stay->calls * calls->holders[link->row - 1] >= site->calls - site->empty_polls;
     return call->max_time == FORMAT_UNKNOWN || model_of(tracer, link->row)->kind == WAIT_FINALIZE ||
            stay->calls * known_seconds(call->max_time) >= link->amount / 2;
 }
 
+static double busy_time(struct tracer *tracer, size_t process)
+{
+    const struct stay *stays = portrait_of(&tracer->portraits, process);
+    double seconds = 0;
+    for (size_t place = 0; place < tracer->portraits.sites.count; place++)
+        if (happens_often_enough(tracer, &stays[place]))
+            seconds += stays[place].gap + stays[place].cost;
+    return seconds;
+}
+
+/* What a reason must account for. It is under half, so that of two equal reasons one counts. */
+static double enough(const struct link *link)
+{
+    return 0.4 * link->amount;
+}
+
 static bool is_busier(struct tracer *tracer, const struct link *link)
 {
-    double late =
-        portrait_of(&tracer->portraits, link->late).busy - already_blamed(tracer, link, NOT_FOUND);
-    return late - portrait_of(&tracer->portraits, link->waiter).busy >= link->amount / 2;
+    double excess = busy_time(tracer, link->late) - busy_time(tracer, link->waiter);
+    return excess - already_blamed(tracer, link, NOT_FOUND) >= enough(link);
 }
 
 /* Everyone leaves a collective of the whole job together, so waiting in it makes nobody late. */
@@ -194,7 +209,7 @@ static bool passes_lateness_on(const struct tracer *tracer, size_t row)
  * wait that is not yet in the chain, or has row 0. */
 static bool waited_itself(struct tracer *tracer, const struct link *link, struct link *next)
 {
-    const struct stay *stays = portrait_of(&tracer->portraits, link->late).stays;
+    const struct stay *stays = portrait_of(&tracer->portraits, link->late);
     double total = 0;
     *next = (struct link){.waiter = link->late};
     for (size_t place = 0; place < tracer->portraits.sites.count; place++) {
@@ -210,7 +225,7 @@ static bool waited_itself(struct tracer *tracer, const struct link *link, struct
         }
     }
     next->amount = fmin(total, link->amount);
-    return total >= link->amount / 2;
+    return total >= enough(link);
 }
 
 /* How much of a stay a delay of this shape can account for. */
@@ -229,8 +244,8 @@ static bool locate(struct tracer *tracer, const struct link *link, enum delay_sh
                    double least, struct delay *delay)
 {
     const struct study *study = tracer->study;
-    const struct stay *late = portrait_of(&tracer->portraits, link->late).stays;
-    const struct stay *waiter = portrait_of(&tracer->portraits, link->waiter).stays;
+    const struct stay *late = portrait_of(&tracer->portraits, link->late);
+    const struct stay *waiter = portrait_of(&tracer->portraits, link->waiter);
     double best = 0;
     for (size_t place = 0; place < tracer->portraits.sites.count; place++) {
         size_t site = tracer->portraits.sites.items[place];
@@ -265,7 +280,7 @@ static bool locate(struct tracer *tracer, const struct link *link, enum delay_sh
 static bool locate_excess(struct tracer *tracer, const struct link *link, struct delay *delay)
 {
     /* The excess of a busier process may be spread over several places. */
-    double least = link->amount / (is_busier(tracer, link) ? 8 : 2);
+    double least = enough(link) / (is_busier(tracer, link) ? 4 : 1);
     return locate(tracer, link, DELAY_EXCESS, least, delay);
 }
 
@@ -279,14 +294,14 @@ static bool locate_without_excess(struct tracer *tracer, const struct link *link
     if (site->wait <= site->noise)
         return false;
     bool pairwise = wait_is_for_peer(model_of(tracer, link->row)->kind);
-    if (pairwise && !circular && locate(tracer, link, DELAY_IN_TURN, link->amount / 2, delay))
+    if (pairwise && !circular && locate(tracer, link, DELAY_IN_TURN, enough(link), delay))
         return true;
     bool repeated = known(ROW(study->calls, calls, link->row)->calls) >=
                     2.0 * study->calls->holders[link->row - 1];
-    double each = link->amount / 2 / communicator_size(study, link->row);
+    double each = enough(link) / communicator_size(study, link->row);
     if (repeated && locate(tracer, link, DELAY_ROTATING, each, delay))
         return true;
-    return pairwise && locate(tracer, link, DELAY_IN_TURN, link->amount / 2, delay);
+    return pairwise && locate(tracer, link, DELAY_IN_TURN, enough(link), delay);
 }
 
 /* The chain has closed on itself or was lost, as in a halo exchange where nearly all ranks wait. */
@@ -358,7 +373,7 @@ static struct trace trace_site(struct tracer *tracer, struct delays *delays, siz
         selection_spreads(study->chosen, GROUPING(calls, COLUMN_OF(calls, time), &member, 1, 1));
     struct link link = {.waiter = spread->max_process, .row = member.row};
     free(spread);
-    const struct stay *stays = portrait_of(&tracer->portraits, link.waiter).stays;
+    const struct stay *stays = portrait_of(&tracer->portraits, link.waiter);
     link.amount = stays[tracer->portraits.places[site]].wait;
     if (link.amount <= 0)
         return (struct trace){NOT_FOUND, NOT_FOUND};

@@ -20,6 +20,9 @@ static const struct finding_rule rules[] = {
     {"oversubscription", "More threads than cores", 0.05, 0.03, "ranks", look_for_oversubscription,
      "Start fewer ranks or threads on each node, or give each its own cores, as with "
      "mpirun --map-by slot:PE=THREADS --bind-to core."},
+    {"shared_cores", "Other processes take the cores", 0.2, 0.03, "ranks", look_for_shared_cores,
+     "Ask for whole nodes, and look for stray processes on them. Until then, trust no time in this "
+     "profile."},
     {"polling", "Polling", 0.05, 0.03, "sites", look_for_polling,
      "Test less often and do useful work between the tests. If there is none, use a blocking call "
      "such as MPI_Wait, and make the sender send sooner."},

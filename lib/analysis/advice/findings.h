@@ -28,6 +28,7 @@ struct advisor {
     struct problem *problems; /* made from the delays when the first rule needs them */
     size_t problem_count;
     struct thread_usage threads;
+    double starved; /* the share of its time that other processes take from the worst rank */
     ARRAY(struct consulted {
         const struct view *view;
         struct table *table;
@@ -92,6 +93,7 @@ void look_for_slow_startup(struct advisor *advisor);
 
 /* rules_threads.c */
 void look_for_oversubscription(struct advisor *advisor);
+void look_for_shared_cores(struct advisor *advisor);
 void look_for_serial_sections(struct advisor *advisor);
 void look_for_thread_imbalance(struct advisor *advisor);
 void look_for_lock_contention(struct advisor *advisor);

@@ -169,6 +169,11 @@ const struct glossary_entry glossary_advice[] = {
      "A core for each busy thread.",
      "Make ranks per node times threads per rank equal the node's cores, and check the binding "
      "view."},
+    {"shared_cores",
+     "Ranks were ready to run but had to wait for a core, which processes outside the job were "
+     "using.",
+     "Next to no time in the kernel's run queue.",
+     "Run on nodes of your own, not on a login node. Look for stray processes with top."},
     {"low_ipc",
      "A function finishes few instructions in each clock cycle, so the core mostly waits.",
      "One instruction per cycle or more.",

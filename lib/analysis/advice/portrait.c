@@ -35,7 +35,7 @@ void portraits_begin(struct portraits *portraits, const struct study *study, siz
 void portraits_end(struct portraits *portraits)
 {
     for (size_t i = 0; i < portraits->drawn.count; i++)
-        free(portraits->drawn.items[i].stays);
+        free(portraits->drawn.items[i]);
     free(portraits->drawn.items);
     key_map_free(&portraits->processes);
     free(portraits->wanted_rows);
@@ -48,11 +48,11 @@ static void draw(void *context, size_t process, size_t count, const uint32_t *nu
 {
     (void)process;
     struct portraits *portraits = context;
-    struct portrait *portrait = &portraits->drawn.items[portraits->drawn.count - 1];
+    struct stay *stays = portraits->drawn.items[portraits->drawn.count - 1];
     for (size_t i = 0; i < count; i++) {
         const struct calls_row *call = (const struct calls_row *)rows + i;
         const struct call_model *model = &portraits->study->models[numbers[i] - 1];
-        struct stay *stay = &portrait->stays[portraits->places[model->site]];
+        struct stay *stay = &stays[portraits->places[model->site]];
         double gap = known_seconds(call->gap);
         double wait = call_waiting(model, call);
         double cost = known_seconds(call->time) - wait;
@@ -65,16 +65,14 @@ static void draw(void *context, size_t process, size_t count, const uint32_t *nu
             stay->row = numbers[i];
             stay->row_wait = wait;
         }
-        portrait->busy += gap + cost;
     }
 }
 
-struct portrait portrait_of(struct portraits *portraits, size_t process)
+const struct stay *portrait_of(struct portraits *portraits, size_t process)
 {
     size_t index = key_map_add(&portraits->processes, KEY(process));
     if (index >= portraits->drawn.count) {
-        ARRAY_APPEND(&portraits->drawn)->stays =
-            allocate(portraits->sites.count, sizeof(struct stay));
+        *ARRAY_APPEND(&portraits->drawn) = allocate(portraits->sites.count, sizeof(struct stay));
         uint64_t columns = COLUMN_BIT(calls, calls) | COLUMN_BIT(calls, time) |
                            COLUMN_BIT(calls, gap) | COLUMN_BIT(calls, min_gap) |
                            COLUMN_BIT(calls, empty_polls);

@@ -16,25 +16,20 @@ struct stay {
     double row_wait;
 };
 
-struct portrait {
-    double busy;        /* all gaps and costs */
-    struct stay *stays; /* by place in portraits.sites */
-};
-
 struct portraits {
     const struct study *study;
     ARRAY(size_t) sites; /* the weighty ones, to which portraits are limited */
     size_t *places;      /* by site: its place in that list, or NOT_FOUND */
     bool *wanted_rows;
     struct key_map processes;
-    ARRAY(struct portrait) drawn;
+    ARRAY(struct stay *) drawn;
 };
 
 void portraits_begin(struct portraits *portraits, const struct study *study, size_t most_sites);
 void portraits_end(struct portraits *portraits);
 
-/* Its stays last until portraits_end. */
-struct portrait portrait_of(struct portraits *portraits, size_t process);
+/* A stay for each of portraits->sites, valid until portraits_end. */
+const struct stay *portrait_of(struct portraits *portraits, size_t process);
 
 struct partner {
     size_t process;

@@ -91,7 +91,8 @@ static const char *describe_polling(const struct advisor *advisor, size_t site)
                            ? SAY(advisor->table, ", and all but %s find nothing.", SAY_COUNT(found))
                            : ", and none finds anything.";
     size_t index = advisor->delays.traces[site].delay;
-    if (index == NOT_FOUND)
+    if (index == NOT_FOUND ||
+        advisor->delays.list.items[index].amount < per_rank(advisor, polls->time) / 2)
         return text;
     const struct delay *delay = &advisor->delays.list.items[index];
     return SAY(advisor->table, "%s %s %s late, with %s %s.", text,

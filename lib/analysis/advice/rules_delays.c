@@ -282,12 +282,14 @@ static double gain_of(const struct study *study, const struct problem *problem)
     return fmin(gain, excess);
 }
 
-/* Tracing memory accesses slows the traced ranks, each at other moments. */
-static bool may_be_the_profilers(const struct study *study, const struct delay *delay)
+/* Other processes and the tracing of memory accesses both slow ranks down, each at other moments.
+ * Only a steady excess that they cannot account for is then the program's. */
+static bool may_be_disturbance(const struct advisor *advisor, const struct delay *delay)
 {
-    if (!recorder_note(study->everyone, "memory-access"))
-        return false;
-    return delay->shape != DELAY_EXCESS || delay->amount < 0.3 * useful_time(study, delay->late);
+    const struct study *study = advisor->study;
+    double share = advisor->starved + (recorder_note(study->everyone, "memory-access") ? 0.25 : 0);
+    return share > 0 && (delay->shape != DELAY_EXCESS ||
+                         delay->amount < 1.2 * share * useful_time(study, delay->late));
 }
 
 void look_for_delays(struct advisor *advisor)
@@ -303,7 +305,7 @@ void look_for_delays(struct advisor *advisor)
         double doubt = delay->shape == DELAY_ROTATING ? 2 : 1;
         if (strcmp(problem->kind, advisor->rule->kind) != 0 ||
             !worth_reporting(advisor, gain / doubt) || keeps_controller_waiting(study, delay) ||
-            may_be_the_profilers(study, delay))
+            may_be_disturbance(advisor, delay))
             continue;
         const char *message =
             SAY(advisor->table, "%s; the %s in %s.%s", say_delay(advisor, problem),

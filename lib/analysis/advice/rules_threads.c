@@ -33,7 +33,7 @@ static double time_lost_sharing(const struct study *study, struct cell ranks, do
     free(work);
     free(members.items);
     selection_free(group);
-    return fmax(queued, stretched) - alone;
+    return fmin(fmax(queued, stretched), study->efficiency.elapsed) - alone;
 }
 
 /* Ranks that take turns on a core wait for each other without any being slower. */
@@ -50,6 +50,15 @@ static double claim_waits_for_cores(struct advisor *advisor, bool claim)
         advisor->explained[i] |= claim && site->wait > site->noise;
     }
     return per_rank(advisor, wait);
+}
+
+static bool is_crowded(struct advisor *advisor)
+{
+    struct table *groups = consult(advisor, "binding");
+    for (size_t row = 0; groups && row < groups->row_count; row++)
+        if (number_at(groups, row, "oversubscribed") == 1)
+            return true;
+    return false;
 }
 
 void look_for_oversubscription(struct advisor *advisor)
@@ -75,8 +84,10 @@ void look_for_oversubscription(struct advisor *advisor)
     struct cell ranks = table_cell(groups, worst, "ranks");
     double threads = number_at(groups, worst, "threads");
     double cores = number_at(groups, worst, "cores");
-    double gain = fmax(time_lost_sharing(study, ranks, threads, cores),
-                       claim_waits_for_cores(advisor, false));
+    double gain = time_lost_sharing(study, ranks, threads, cores);
+    bool computes = advisor->threads.work * worst_load >= study->efficiency.mean_useful / 2;
+    if (computes)
+        gain = fmax(gain, claim_waits_for_cores(advisor, false));
     if (!worth_reporting(advisor, gain))
         return;
     claim_waits_for_cores(advisor, true);
@@ -93,6 +104,50 @@ void look_for_oversubscription(struct advisor *advisor)
                                               .ranks = ranks.ranks,
                                               .rank_count = ranks.length,
                                               .message = message});
+}
+
+/* The share of the time in which a rank was ready to run that it had no core. */
+static double queued_share(const struct process_row *row)
+{
+    if (!row || row->queued_time == FORMAT_UNKNOWN || row->user_time == FORMAT_UNKNOWN)
+        return 0;
+    double queued = known(row->queued_time);
+    return queued / fmax(1, queued + known(row->user_time) + known(row->system_time));
+}
+
+void look_for_shared_cores(struct advisor *advisor)
+{
+    const struct study *study = advisor->study;
+    const struct job *job = profile_jobs(study->profile, &(size_t){0}) + study->job;
+    double *shares = allocate(study->process_count, sizeof *shares);
+    size_t worst = job->first_process;
+    for (size_t p = job->first_process; p < job->first_process + job->size; p++) {
+        shares[p] = study->chosen->chosen[p] ? queued_share(study->processes[p].row) : 0;
+        worst = shares[p] > shares[worst] ? p : worst;
+    }
+
+    struct finding finding = {.job = study->job};
+    if (shares[worst] >= advisor->rule->least_share && !study->region && !is_crowded(advisor)) {
+        /* Only the rank's work is slowed: to spin in MPI without a core costs nothing. */
+        struct cell rank = {CELL_RANKS, 1, .ranks = &study->processes[worst].rank};
+        finding.gain = time_lost_sharing(study, rank, 1, 1 - shares[worst]);
+    }
+    if (worth_reporting(advisor, finding.gain)) {
+        blame_largest(advisor, shares, &finding);
+        const char *host = profile_text(study->profile, study->processes[worst].row->host);
+        finding.message =
+            SAY(advisor->table,
+                "%s had no core for up to %s of the time in which %s ready to run, because other "
+                "processes used it, as on %s.",
+                say_ranks(advisor->table, study->profile, study->job, finding.ranks,
+                          finding.rank_count),
+                SAY_SHARE(shares[worst]), finding.rank_count == 1 ? "it was" : "they were",
+                host ? host : "its node");
+        report_finding(advisor, &finding);
+        claim_waits_for_cores(advisor, true);
+        advisor->starved = shares[worst];
+    }
+    free(shares);
 }
 
 /* ---- Idle threads ---- */

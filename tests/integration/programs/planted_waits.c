@@ -1,7 +1,9 @@
 /* Delays on one rank that make others wait. Sleeps stand for work, so any number of cores will do.
  */
 #include <rankprof.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "planted.h"
 
@@ -151,6 +153,22 @@ static void chain(void)
     }
 }
 
+/* Each rank works before it passes the value on, although the value does not depend on the work. */
+static void pipeline(void)
+{
+    for (int step = 0; step < STEPS; step++) {
+        if (rank > 0)
+            receive_from(rank - 1);
+        if (!mend)
+            PLANT(SLEEP(DELAY / 2.0)); /* cause: pipeline. */
+        if (rank < ranks - 1)
+            send_to(rank + 1);
+        if (mend)
+            SLEEP(DELAY / 2.0);
+        MPI_Barrier(WORLD);
+    }
+}
+
 /* Only neighbours meet, so the delay reaches the far ranks through the near ones. */
 static void halo(void)
 {
@@ -282,6 +300,21 @@ static void printing(void)
     fclose(file);
 }
 
+/* The test binds each rank to a core, which rank 1 then has to share. */
+static void intruder(void)
+{
+    pid_t other = rank == 1 ? fork() : -1;
+    if (other == 0) {
+        alarm(10);
+        for (;;)
+            COMPUTE(1);
+    }
+    COMPUTE(200);
+    MPI_Barrier(WORLD);
+    if (other > 0)
+        kill(other, SIGKILL);
+}
+
 /* Nothing is planted here: all the time is transfer. */
 static void bandwidth(void)
 {
@@ -300,12 +333,26 @@ static void start(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"barrier", barrier},     {"rotating", rotating},       {"broadcast", broadcast},
-        {"reduce", reduce},       {"no_messages", no_messages}, {"sender", sender},
-        {"waitall", waitall},     {"receiver", receiver},       {"chain", chain},
-        {"halo", halo},           {"bottleneck", bottleneck},   {"node", node},
-        {"start", start},         {"two_phases", two_phases},   {"spinning", spinning},
-        {"dozing", dozing},       {"helper", helper},           {"printing", printing},
+        {"barrier", barrier},
+        {"rotating", rotating},
+        {"broadcast", broadcast},
+        {"reduce", reduce},
+        {"no_messages", no_messages},
+        {"sender", sender},
+        {"waitall", waitall},
+        {"receiver", receiver},
+        {"chain", chain},
+        {"pipeline", pipeline},
+        {"halo", halo},
+        {"bottleneck", bottleneck},
+        {"node", node},
+        {"start", start},
+        {"two_phases", two_phases},
+        {"spinning", spinning},
+        {"dozing", dozing},
+        {"intruder", intruder},
+        {"helper", helper},
+        {"printing", printing},
         {"bandwidth", bandwidth},
     };
     if (getenv("PLANTED_SLOW_START") && argc == 2)
