@@ -35,6 +35,7 @@ VIEWER_FILES = \
 	tools/viewer/src/pages/time.ts \
 	tools/viewer/src/pages/trees.ts \
 	tools/viewer/src/style.css \
+	tools/viewer/src/ui/advice.ts \
 	tools/viewer/src/ui/card.ts \
 	tools/viewer/src/ui/cells.ts \
 	tools/viewer/src/ui/controls.ts \

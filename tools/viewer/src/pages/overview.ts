@@ -7,11 +7,11 @@ import { rankKey } from "../model/ranks";
 import { currentRun, numberIn, summary, textIn, view, type Row } from "../model/report";
 import type { Choices } from "../model/state";
 import { card, stack } from "../ui/card";
-import { placeLink } from "../ui/cells";
+import { adviceItem } from "../ui/advice";
 import { link, picker } from "../ui/controls";
 import { html, type Child } from "../ui/dom";
 import { tableCard } from "../ui/table";
-import { term, withOptions } from "../ui/terms";
+import { term } from "../ui/terms";
 import { aboutCard } from "./details";
 import { placeOfView } from "./places";
 import { binSlots } from "./rank-axis";
@@ -95,30 +95,8 @@ function finding(row: Row, index: number): HTMLElement {
     function: textIn(row, "function") || null,
     rank: first >= 0 ? rankKey(numberIn(row, "job"), first) : null,
   };
-  const place = placeLink(row);
-  return html(
-    "li",
-    {},
-    html(
-      "div",
-      { class: "row" },
-      html("h3", {}, `${index + 1}. `, term(textIn(row, "kind"), textIn(row, "title"))),
-      gain > 0 &&
-        html(
-          "span",
-          { class: "badge poor" },
-          `up to ${formatValue(gain, "seconds")} (${share}) to gain`,
-        ),
-    ),
-    html("p", {}, ...withOptions(textIn(row, "message"))),
-    html("p", { class: "advice" }, ...withOptions(textIn(row, "advice"))),
-    html(
-      "div",
-      { class: "row links" },
-      link(evidence, "See the evidence"),
-      place && html("span", { class: "muted" }, "Source: ", place),
-    ),
-  );
+  const badge = gain > 0 && `up to ${formatValue(gain, "seconds")} (${share}) to gain`;
+  return adviceItem(row, index, badge, link(evidence, "See the evidence"));
 }
 
 function findingsCard(): HTMLElement {

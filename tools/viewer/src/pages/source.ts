@@ -1,10 +1,11 @@
 // Source text, with the time, waiting, counters and findings of each line.
 import { greatest, group, max, sort, sum } from "d3-array";
 import { COLOURS } from "../charts/scales";
-import { baseName, formatValue, inWords, isQuantity, type Unit } from "../model/format";
+import { baseName, formatValue, isQuantity, type Unit } from "../model/format";
 import { chosenBin, scope, valueOnChosenRank } from "../model/ranks";
 import { numberIn, textIn, view, type Column, type Row } from "../model/report";
 import { chosen, chosenNumber } from "../model/state";
+import { adviceTitle } from "../ui/advice";
 import { card, note } from "../ui/card";
 import { numberCell } from "../ui/cells";
 import { link, picker } from "../ui/controls";
@@ -80,15 +81,9 @@ function remarks(file: string): (line: number) => Child[] {
     const found = findings.get(line) ?? [];
     const minor =
       patterns.get(line)?.filter(({ kind }) => !found.some((row) => row.kind === kind)) ?? [];
-    return [...found, ...minor].map((row) => {
-      const title = textIn(row, "title") || inWords(textIn(row, "kind"));
-      return html(
-        "p",
-        {},
-        html("strong", {}, term(textIn(row, "kind"), title), ": "),
-        textIn(row, "message"),
-      );
-    });
+    return [...found, ...minor].map((row) =>
+      html("p", {}, html("strong", {}, adviceTitle(row), ": "), textIn(row, "message")),
+    );
   };
 }
 
