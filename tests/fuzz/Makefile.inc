@@ -6,8 +6,8 @@ FUZZ_TARGETS = fuzz-rank-file fuzz-merged-file fuzz-tau fuzz-ppk fuzz-mpip
 # The check left out takes the end of an empty array, NULL + 0, for a fault.
 FUZZ_FLAGS = -g -O1 -pthread -fsanitize=fuzzer,address,undefined -fno-sanitize=pointer-overflow \
 	-fno-sanitize-recover=all
-FUZZ_FILES = tests/fuzz/fuzz.c $(lib_libformat_la_SOURCES) $(lib_libprofile_a_SOURCES) \
-	$(lib_libanalysis_a_SOURCES)
+FUZZ_FILES = tests/fuzz/fuzz.c tools/rankprof/render.c $(lib_libformat_la_SOURCES) \
+	$(lib_libprofile_a_SOURCES) $(lib_libanalysis_a_SOURCES)
 FUZZ_OBJECTS = $(patsubst %.c,fuzz/%.o,$(filter %.c,$(FUZZ_FILES)))
 
 fuzz/%.o: %.c $(filter %.h,$(FUZZ_FILES))

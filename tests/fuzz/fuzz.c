@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <zlib.h>
 
-#include "analysis/layout.h"
 #include "profile/exchange/export.h"
+#include "rankprof/render.h"
 
 enum {
     /* A few bytes can claim millions of missing ranks, which is legal and only slows the search. */
@@ -29,10 +29,15 @@ static void show_views(struct profile *profile, const struct view_request *reque
     for (size_t i = 0; (view = view_at(i)); i++) {
         struct table *table =
             view_refused_option(view, request) ? NULL : view_compute(view, profile, request);
-        if (table && !table->absent)
-            (view->print ? view->print : layout_table)(stdout, table, &style);
-        if (table)
-            table_free(table);
+        if (!table)
+            continue;
+        if (request->for_text) {
+            render_text(stdout, view, table, &style);
+        } else {
+            render_json(stdout, view->name, table);
+            render_csv(stdout, table);
+        }
+        table_free(table);
     }
 }
 
@@ -66,8 +71,10 @@ static void export_all(struct profile *profile)
 void fuzz_profile(const char *path, const struct profile_options *options, const uint8_t *input,
                   size_t size)
 {
-    static const struct view_request requests[] = {
-        {0}, {.top = 3}, {.ranks = "0"}, {.function = "*"}};
+    static const struct view_request requests[] = {{0},
+                                                   {.for_text = true, .top = 3},
+                                                   {.for_text = true, .ranks = "0"},
+                                                   {.for_text = true, .function = "*"}};
     struct profile *profile = profile_open(path, options);
     if (!profile)
         return;
