@@ -14,6 +14,7 @@ lib_libprofile_a_SOURCES += \
 	%D%/layout.c %D%/layout.h \
 	%D%/merge.h \
 	%D%/merger.c %D%/merger.h \
+	%D%/nodes.c \
 	%D%/packing.c %D%/packing.h \
 	%D%/part.c %D%/part.h \
 	%D%/processes.c \
@@ -62,5 +63,3 @@ endif
 BENCHMARKS += bench-merge
 bench-merge: stage tests/bench/generate_ranks$(EXEEXT)
 	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/merge.py
-
-EXTRA_DIST += docs/formats.md docs/merging.md

@@ -61,8 +61,7 @@ static void load_problems(struct profile *profile)
     while (reader_step(profile, query)) {
         struct process *process =
             find_process(profile, column_cell(query, 0), column_cell(query, 1));
-        size_t problem =
-            text_pool_add(&profile->problems, (const char *)sqlite3_column_text(query, 2));
+        size_t problem = text_pool_add(&profile->problems, column_text(query, 2));
         if (process)
             process->problem = text_pool_get(&profile->problems, problem);
     }

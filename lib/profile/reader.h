@@ -73,6 +73,7 @@ bool reader_damaged(struct profile *profile);
 sqlite3_stmt *reader_query(struct profile *profile, const char *sql);
 bool reader_step(struct profile *profile, sqlite3_stmt *query);
 uint64_t column_cell(sqlite3_stmt *query, int column); /* unknown for NULL */
+const char *column_text(sqlite3_stmt *query, int column);
 
 /* The matrix in the first column of the query's row for `id`, to be freed; NULL if there is no such
  * row, or after an error. */
