@@ -49,18 +49,18 @@ static void time_sampling(long depth)
     printf("%f\n", ratios[PAIRS / 2] - 1);
 }
 
-#define TIME_LOCK(name, statement)                               \
-    do {                                                         \
-        double best = 1;                                         \
-        for (int batch = 0; batch < BATCHES; batch++) {          \
-            double began = seconds_on(CLOCK_MONOTONIC);          \
-            for (int round = 0; round < LOCKINGS; round++) {     \
-                statement;                                       \
-            }                                                    \
+#define TIME_LOCK(name, statement)                                \
+    do {                                                          \
+        double best = 1;                                          \
+        for (int batch = 0; batch < BATCHES; batch++) {           \
+            double began = seconds_on(CLOCK_MONOTONIC);           \
+            for (int round = 0; round < LOCKINGS; round++) {      \
+                statement;                                        \
+            }                                                     \
             double seconds = seconds_on(CLOCK_MONOTONIC) - began; \
-            best = seconds < best ? seconds : best;              \
-        }                                                        \
-        printf("%s %f\n", name, best / LOCKINGS * 1e9);          \
+            best = seconds < best ? seconds : best;               \
+        }                                                         \
+        printf("%s %f\n", name, best / LOCKINGS * 1e9);           \
     } while (0)
 
 static void time_locks(void)

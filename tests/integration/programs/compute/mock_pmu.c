@@ -41,7 +41,7 @@ long syscall(long number, ...)
         values[index] = va_arg(arguments, long);
     va_end(arguments);
     if (number == SYS_perf_event_open)
-        return open_event(*(struct perf_event_attr *)values[0], values[1], values[2], (int)values[3],
-                          values[4]);
+        return open_event(*(struct perf_event_attr *)values[0], values[1], values[2],
+                          (int)values[3], values[4]);
     return real_syscall(number, values[0], values[1], values[2], values[3], values[4], values[5]);
 }

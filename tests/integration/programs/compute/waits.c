@@ -19,11 +19,11 @@ static sem_t token;
 static omp_lock_t openmp_lock;
 static atomic_int held, wanted;
 
-#define TIMED(kind, statement)                                            \
-    do {                                                                  \
-        double began = seconds_on(CLOCK_MONOTONIC);                       \
-        statement;                                                        \
-        printf("%s %f\n", kind, seconds_on(CLOCK_MONOTONIC) - began);     \
+#define TIMED(kind, statement)                                        \
+    do {                                                              \
+        double began = seconds_on(CLOCK_MONOTONIC);                   \
+        statement;                                                    \
+        printf("%s %f\n", kind, seconds_on(CLOCK_MONOTONIC) - began); \
     } while (0)
 
 /* The two sides of a wait take turns without any wait of their own. */
