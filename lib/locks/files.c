@@ -11,14 +11,14 @@
 
 #include "locks/waits.h"
 
-/* `bytes` is an expression of `result`. */
-#define DIRECT(type, name, bytes, parameters, arguments)                    \
+/* The result is a number of bytes, unless it is 0 or an error. */
+#define DIRECT(type, name, parameters, arguments)                           \
     WAIT_SITE(name, "io", NULL);                                            \
     EXPORTED type name parameters                                           \
     {                                                                       \
         struct wait wait = wait_begin_for_file(&name##_site, CALLER, file); \
         type result = REAL(name) arguments;                                 \
-        wait_end(&wait, result > 0 ? bytes : 0);                            \
+        wait_end(&wait, result > 0 ? result : 0);                           \
         return result;                                                      \
     }
 
@@ -81,24 +81,24 @@ static void stream_end(const struct stream_call *call, const struct wait_site *s
 int __vfprintf_chk(FILE *stream, int level, const char *format, va_list values);
 
 /* clang-format off */
-DIRECT(ssize_t, read, result, (int file, void *data, size_t size), (file, data, size))
-DIRECT(ssize_t, __read_chk, result, (int file, void *data, size_t size, size_t room),
+DIRECT(ssize_t, read, (int file, void *data, size_t size), (file, data, size))
+DIRECT(ssize_t, __read_chk, (int file, void *data, size_t size, size_t room),
        (file, data, size, room))
-DIRECT(ssize_t, write, result, (int file, const void *data, size_t size), (file, data, size))
-DIRECT(ssize_t, pread, result, (int file, void *data, size_t size, off_t at),
+DIRECT(ssize_t, write, (int file, const void *data, size_t size), (file, data, size))
+DIRECT(ssize_t, pread, (int file, void *data, size_t size, off_t at),
        (file, data, size, at))
-DIRECT(ssize_t, pread64, result, (int file, void *data, size_t size, off64_t at),
+DIRECT(ssize_t, pread64, (int file, void *data, size_t size, off64_t at),
        (file, data, size, at))
-DIRECT(ssize_t, pwrite, result, (int file, const void *data, size_t size, off_t at),
+DIRECT(ssize_t, pwrite, (int file, const void *data, size_t size, off_t at),
        (file, data, size, at))
-DIRECT(ssize_t, pwrite64, result, (int file, const void *data, size_t size, off64_t at),
+DIRECT(ssize_t, pwrite64, (int file, const void *data, size_t size, off64_t at),
        (file, data, size, at))
-DIRECT(ssize_t, readv, result, (int file, const struct iovec *parts, int count),
+DIRECT(ssize_t, readv, (int file, const struct iovec *parts, int count),
        (file, parts, count))
-DIRECT(ssize_t, writev, result, (int file, const struct iovec *parts, int count),
+DIRECT(ssize_t, writev, (int file, const struct iovec *parts, int count),
        (file, parts, count))
-DIRECT(int, fsync, 0, (int file), (file))
-DIRECT(int, fdatasync, 0, (int file), (file))
+DIRECT(int, fsync, (int file), (file))
+DIRECT(int, fdatasync, (int file), (file))
 
 STREAM(size_t, fread, stream, result * size,
        (void *data, size_t size, size_t count, FILE *stream), (data, size, count, stream))

@@ -27,8 +27,9 @@ def main():
         print(f"  {title:24}{added:8.2%}")
 
     print("Lock and unlock, uncontended   plain   --collect locks   added (limit: 10 ns)")
-    plain, collected = (dict(map(str.split, mpirun(1, *prefix, program, "locks").stdout.splitlines()))
-                        for prefix in [(), profiled("--collect", "locks")])
+    plain, collected = (
+        dict(map(str.split, mpirun(1, *prefix, program, "locks").stdout.splitlines()))
+        for prefix in [(), profiled("--collect", "locks")])
     for name in plain:
         before, after = float(plain[name]), float(collected[name])
         print(f"  {name:24}{before:7.1f} ns{after:12.1f} ns{after - before:8.1f} ns")

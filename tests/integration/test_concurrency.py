@@ -106,7 +106,8 @@ def test_each_kind_of_wait_takes_as_long_as_the_program_saw(waits):
     rows, timed = waits
     assert len(timed) == 10
     for kind, seconds in timed.items():
-        assert total(rows, "wait_time", kind=kind) == pytest.approx(seconds, rel=0.03, abs=0.02), kind
+        recorded = total(rows, "wait_time", kind=kind)
+        assert recorded == pytest.approx(seconds, rel=0.03, abs=0.02), kind
 
 
 def test_a_contended_mutex_names_its_waiter_and_holder_and_a_free_one_is_absent(waits):
@@ -124,6 +125,19 @@ def test_file_io_has_exact_bytes_also_through_stdio(waits):
     assert moved("direct.dat", "write") == 7000
     assert moved("stream.dat", "fprintf", "fclose") == 50000
     assert moved("stream.dat", "fread") == 50000
+
+
+def test_a_wait_that_never_ends_is_shown():
+    result, _ = profile_alone(build_serial("deadlock.c"), options=("--collect", "locks"))
+    (row,) = view(result, "locks")
+    assert (row["object"], row["caller"]) == ("knot", "main") and row["wait_time"] > 0.25
+
+
+def test_an_openmp_runtime_that_only_a_plugin_can_see_is_found():
+    plugin = build_serial("critical_plugin.c", "-fopenmp", "-shared", "-fPIC", "-Wl,-z,nodelete")
+    result, _ = profile_alone(build_serial("plugins.c", "-ldl"), plugin,
+                              options=("--collect", "locks"))
+    assert total(view(result, "locks"), "wait_time", kind="omp_critical") > 0.05
 
 
 def test_without_the_option_the_view_names_it():

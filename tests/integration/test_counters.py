@@ -108,7 +108,8 @@ def test_the_default_counts_cpu_time_and_page_faults_anywhere():
 
 def test_names_may_have_any_letter_case_and_blanks():
     result, _ = profile_alone("true", options=("--counters", " Perf::Context-Switches , GENERAL\r"))
-    assert {CPU_TIME, FAULTS, "perf::CONTEXT-SWITCHES"} <= set(by("event", view(result, "counters")))
+    events = by("event", view(result, "counters"))
+    assert {CPU_TIME, FAULTS, "perf::CONTEXT-SWITCHES"} <= set(events)
 
 
 def test_none_counts_nothing():

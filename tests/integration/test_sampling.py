@@ -6,7 +6,8 @@ import pytest
 
 from compute_support import (
     COMPUTE, HIGHEST_RATE, build_plugin, build_serial, profile_alone, total)
-from support import LIBRARY, build, by, line_of, mpirun, profile, rankprof, run, view
+from support import (
+    LIBRARY, OPEN_MPI, PREFIX, build, by, line_of, mpirun, profile, rankprof, run, view)
 
 HAZARDS = ["dlopen", "dlsym", "dl_iterate_phdr", "malloc", "throw", "cancel", "fork", "coroutine"]
 HAZARD_RUNS = int(os.environ.get("RANKPROF_TEST_HAZARD_RUNS", "1"))
@@ -61,6 +62,28 @@ def test_rate_zero_takes_no_samples_and_says_so():
     assert view(result, "concurrency") == []
     report = rankprof("report", result, "--view", "concurrency")
     assert "--sample-rate 0" in report.stdout + report.stderr
+
+
+def stages():
+    return build(COMPUTE / "stages.c", f"-I{PREFIX}/include", "-ldl")
+
+
+def test_samples_and_counts_follow_regions_and_leave_out_pauses_and_the_time_before_init():
+    result = profile(1, stages(), options=("--sample-rate", 1000))
+    hotspots = by("function", view(result, "hotspots"))
+    assert hotspots["outside"]["total_time"] == pytest.approx(0.1, abs=0.03)
+    assert not {"before_init", "while_paused"} & set(hotspots)
+    assert "outside" not in by("function", view(result, "hotspots", "--region", "solve"))
+    for options, seconds in [((), 0.3), (("--region", "solve"), 0.2)]:
+        counters = by("event", view(result, "counters", *options))
+        assert counters["perf::TASK-CLOCK"]["total"] / 1e9 == pytest.approx(seconds, abs=0.03)
+
+
+@pytest.mark.skipif(not OPEN_MPI, reason="MPICH 4 cannot spawn")
+def test_a_spawned_child_is_sampled_too():
+    result = profile(1, stages(), "spawn")
+    hotspots = by("function", view(result, "hotspots", "--job", 1))
+    assert hotspots["in_region"]["total_time"] == pytest.approx(0.2, abs=0.05)
 
 
 def test_code_that_was_unloaded_keeps_its_own_name():

@@ -78,7 +78,7 @@ static struct parts *add_sections(struct table *table, struct selection *selecti
         if (parallel)
             place.merit = -node->line;
         size_t row = table_row_for(table, &functions, KEY(node->function, node->module));
-        if (row == places.count)
+        if (row >= places.count)
             *ARRAY_APPEND(&places) = place;
         else if (place.merit > places.items[row].merit)
             places.items[row] = place;

@@ -6,7 +6,6 @@
 #include "record/sampling/event_sets.h"
 
 enum {
-    COUNTER_LIMIT = 32,
     COUNTER_GROUP_LIMIT = 4,
     EVENT_NAME_SIZE = 128,
     COUNTER_PROBLEM_SIZE = 1024,

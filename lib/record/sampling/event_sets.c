@@ -11,17 +11,18 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define PAPI_FUNCTIONS(F)                                                                   \
-    F(library_init)                                                                         \
-    F(thread_init)                                                                          \
-    F(unregister_thread)                                                                    \
-    F(multiplex_init)                                                                       \
-    F(strerror)                                                                             \
-    F(event_name_to_code)                                                                   \
-    F(get_event_component)                                                                  \
-    F(get_component_info)                                                                   \
-    F(create_eventset) F(assign_eventset_component) F(attach) F(set_multiplex) F(add_event) \
-        F(start) F(read) F(stop) F(cleanup_eventset) F(destroy_eventset)
+#define PAPI_FUNCTIONS(F)                                                                         \
+    F(library_init)                                                                               \
+    F(thread_init)                                                                                \
+    F(unregister_thread)                                                                          \
+    F(multiplex_init)                                                                             \
+    F(strerror)                                                                                   \
+    F(event_name_to_code)                                                                         \
+    F(get_event_component)                                                                        \
+    F(get_component_info)                                                                         \
+    F(create_eventset)                                                                            \
+    F(assign_eventset_component) F(attach) F(set_multiplex) F(add_event) F(start) F(read) F(stop) \
+        F(cleanup_eventset) F(destroy_eventset)
 
 #define DECLARE_POINTER(name) __typeof__(PAPI_##name) *name;
 static struct {
@@ -127,7 +128,7 @@ int event_set_open(const struct event_source *events, size_t count, bool multipl
     if (status == PAPI_OK)
         status = papi.start(set);
     /* PAPI accepts events that the kernel then cannot schedule. */
-    long long values[count];
+    long long values[COUNTER_LIMIT];
     if (status == PAPI_OK)
         status = papi.read(set, values);
     if (status == PAPI_OK)

@@ -9,6 +9,7 @@
 #include <sys/types.h>
 
 enum {
+    COUNTER_LIMIT = 32,
     NO_EVENT_SET = -1,
 };
 
