@@ -6,6 +6,7 @@
 
 #include "analysis/compute/metrics.h"
 #include "analysis/text.h"
+#include "analysis/warnings.h"
 
 /* The rows of one table of the profile, or of one event in it, as the view placed them. */
 struct source {
@@ -283,7 +284,7 @@ static void sum_timers(struct costs *costs)
         if (row == NOT_FOUND)
             continue;
         size_t event = key_map_add(&events, KEY(timer->event));
-        if (event == parts.count)
+        if (event >= parts.count)
             *ARRAY_APPEND(&parts) = breakdown_parts(table, TABLE_timers);
         parts_add(parts.items[event], n, row);
     }
@@ -356,6 +357,7 @@ void costs_add_notes(struct costs *costs)
                    "%s kept only the ends of call paths, so totals are too low. "
                    "--view timers has its own.",
                    importer ? importer : "The importer");
+    note_multiplexing(costs->table, costs->selection);
     if (incomplete >= 0.0005)
         table_note(costs->table,
                    "%s of the sampled time has a call path that could not be followed "

@@ -59,7 +59,7 @@ char *function_short_name(const char *function)
             at += strlen(anonymous) - 1;
         } else if (nesting == 0 && length == scopes[1] &&
                    (strchr("(<{[", *at) || strncmp(at, "operator", 8) == 0)) {
-            strcpy(name + length, at);
+            memcpy(name + length, at, strlen(at) + 1);
             break;
         } else if (*at == '<' || *at == '(') {
             nesting++;

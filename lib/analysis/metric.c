@@ -53,7 +53,8 @@ static int column_at(const struct table *table, const char *text, size_t *length
     *length = 0;
     for (size_t i = 0; i < table->column_count; i++) {
         size_t size = strlen(table->columns[i].name);
-        if (size + 2 * quote <= *length || strncasecmp(text + quote, table->columns[i].name, size))
+        if (size + 2 * quote <= *length ||
+            strncasecmp(text + quote, table->columns[i].name, size) != 0)
             continue;
         char next = text[quote + size];
         if (quote ? next == '"' : !is_word_character(next) && next != '(') {

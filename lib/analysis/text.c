@@ -77,8 +77,7 @@ struct short_text text_quantity(double value, enum unit unit)
         return result;
     switch (unit) {
     case UNIT_FLAG:
-        strcpy(result.text, value != 0 ? "yes" : "no");
-        return result;
+        return value != 0 ? (struct short_text){"yes"} : (struct short_text){"no"};
     case UNIT_INDEX:
         snprintf(result.text, sizeof result.text, "%.17g", value);
         return result;
@@ -158,7 +157,7 @@ static size_t put_span(FILE *out, const char *text, const char *end, size_t widt
         size_t length = text_character(text, &code);
         char escape[12] = "";
         if (code == '\n' || code == '\t')
-            strcpy(escape, code == '\n' ? "\\n" : "\\t");
+            sprintf(escape, "\\%c", code == '\n' ? 'n' : 't');
         else if (length == 0 || text_is_control(code))
             sprintf(escape, length > 1 ? "\\u%04x" : "\\x%02x", code);
         int wide = code < 0x80 ? 1 : wcwidth((wchar_t)code);

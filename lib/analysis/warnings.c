@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "analysis/program_node.h"
 #include "analysis/text.h"
 
 enum {
@@ -43,13 +44,7 @@ static char *ending_text(struct profile *profile, const struct process_row *row)
     bool signalled = strncmp(ending, "SIG", 3) == 0;
     if (!row->ending_frame)
         return format_text("%s by %s", signalled ? "interrupted" : "ended", ending);
-    /* abort() and the like lie in libraries without lines; the reader wants the code that called.
-     */
-    const struct node *node = profile_node(profile, row->ending_frame);
-    for (const struct node *outer = node; outer->function && !node->file;
-         outer = profile_node(profile, outer->parent))
-        if (outer->file)
-            node = outer;
+    const struct node *node = profile_node(profile, program_line(profile, row->ending_frame));
     struct short_text place = text_place(profile_text(profile, node->file), (int64_t)node->line);
     return format_text("%s by %s in %s%s%s%s", signalled ? "killed" : "ended", ending,
                        profile_text(profile, node->function), node->file ? " (" : "", place.text,
@@ -119,8 +114,8 @@ struct cell run_warnings(struct table *table, struct selection *selection)
         if (trouble == TROUBLE_NONE)
             continue;
         const struct process_row *row = process->row;
-        size_t group = key_map_add(
-            &keys, KEY(trouble, process->job, row ? row->ending : 0, row ? row->ending_frame : 0));
+        uint64_t place = row ? program_line(selection->profile, row->ending_frame) : 0;
+        size_t group = key_map_add(&keys, KEY(trouble, process->job, row ? row->ending : 0, place));
         if (group == groups.count)
             *ARRAY_APPEND(&groups) = (struct group){.trouble = trouble, .first = process};
         *ARRAY_APPEND(&groups.items[group].ranks) = process->rank;
@@ -163,6 +158,17 @@ struct cell run_limits(struct table *table, struct selection *selection)
     }
     key_map_free(&features);
     return texts_cell(table, sentences.items, sentences.count);
+}
+
+void note_multiplexing(struct table *table, struct selection *selection)
+{
+    const struct rows *counters = selection_rows(selection, TABLE_counters);
+    for (size_t n = 1; n <= counters->count; n++)
+        if (counters->holders[n - 1] && ROW(counters, counters, n)->estimated == 1) {
+            table_note(table,
+                       "The counters took turns, so counts of hardware events are estimates.");
+            return;
+        }
 }
 
 void note_incomplete_run(struct table *table, struct profile *profile)

@@ -10,6 +10,9 @@ struct cell run_warnings(struct table *table, struct selection *selection);
 /* "sampling: the reason", for each feature that was off or limited on a chosen rank. */
 struct cell run_limits(struct table *table, struct selection *selection);
 
+/* Adds a note if counters were multiplexed. */
+void note_multiplexing(struct table *table, struct selection *selection);
+
 /* Adds one short note if any rank is missing or did not finish. */
 void note_incomplete_run(struct table *table, struct profile *profile);
 

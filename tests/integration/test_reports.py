@@ -151,7 +151,8 @@ def test_what_was_not_sampled_is_absent_with_the_reason():
 
 def test_options_are_read_as_people_type_them(result):
     plain = text(result, "--view", "thread-values", "--format", "csv", "--sort", "self_time")
-    assert text(result, "--VIEW=Thread_Values", "--format", "CSV\r", "--sort", " Self Time") == plain
+    typed = text(result, "--VIEW=Thread_Values", "--format", "CSV\r", "--sort", " Self Time")
+    assert typed == plain
     assert text(result, "-v", "mpi", "--columns", "calls, function", "--function", "mpi_send",
                 "--format", "csv") == "calls,function\n33,MPI_Send\n"
 

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 from other_tools import Timer, write_tau
+from rank_files import SECOND, Rank, write_launch
 from support import by, rankprof, scratch_directory, view
 
 RANKS = range(4)
@@ -152,8 +153,8 @@ def test_filters_by_rank_name_and_group(known):
 
 def test_values_per_rank_are_inclusive_and_exclusive(known):
     rows = view(known, "values", "--function", "solve")
-    assert [(row["rank"], row["self_time"], row["total_time"], row["mpi_time"]) for row in rows] == [
-        (0, 1, 14, 11), (1, 1, 14, 9), (2, 1, 14, 7), (3, 1, 10, 1)]
+    assert [(row["self_time"], row["total_time"], row["mpi_time"]) for row in rows] == [
+        (1, 14, 11), (1, 14, 9), (1, 14, 7), (1, 10, 1)]
     assert [(row["PAPI_TOT_CYC"], row["total_PAPI_TOT_CYC"]) for row in rows[2:]] == [
         (1000, 14000), (1000, 10000)]
 
@@ -205,3 +206,43 @@ def test_many_ranks_fold_into_groups(tmp_path):
     assert [line.split()[:2] for line in lines[1:3]] == [["0-39,48-199", "192"], ["40-47", "8"]]
     assert len(lines) < 45 and "168 more" in lines[-1]
     assert len(view("many.db", "ranks")) == 200
+
+
+def test_the_summary_tells_a_crash_before_the_ranks_that_it_took_along():
+    interrupted = 2
+    for number in range(3):
+        rank = Rank(number, 5, state=interrupted, ending_frame=2 if number == 2 else 0)
+        rank.call(path=("main", "solve"), calls=1, time=SECOND)
+        rank.texts.append("SIGSEGV" if number == 2 else "SIGTERM")
+        rank.rows["process"][0][5] = len(rank.texts) + 1
+        rank.write()
+    write_launch(5, ranks=[3])
+    (summary,) = view("result", "summary")
+    assert (summary["complete"], summary["state"]) == (False, "interrupted")
+    assert summary["warnings"] == [
+        "Rank 2 was killed by SIGSEGV in solve.",
+        "Ranks 0-1 were interrupted by SIGTERM.",
+        "Rank 4 is missing: not profiled, or no file was written. The figures cover 4 of 5 ranks."]
+    assert "Nothing worth changing" not in rankprof("report", "result").stdout
+
+
+def test_the_summary_leads_with_the_spawned_workers_and_lists_the_controller():
+    write_launch(1, program="controller")
+    write_launch(3, world=77, at=1002, program="worker")
+    assert [(row["job"], row["program"], row["ranks"]) for row in view("result", "jobs")] == [
+        (0, "controller", 1), (1, "worker", 3)]
+    (summary,) = view("result", "summary")
+    assert (summary["job"], summary["ranks"], summary["load_balance"]) == (1, 3, approx(8 / 9))
+    assert view("result", "summary", "--job", "0")[0]["program"] == "controller"
+    assert "controller" in rankprof("report", "result").stdout
+
+
+@pytest.mark.parametrize("concurrent, mpi_time", [(0, 9), (1, 6)])
+def test_threads_add_their_mpi_time_unless_their_calls_overlap(concurrent, mpi_time):
+    rank = Rank(0, 1, concurrent_calls=concurrent)
+    rank.add("threads", thread=0, kind=0, mpi_time=3 * SECOND)
+    rank.add("threads", thread=1, kind=1, mpi_time=6 * SECOND)
+    rank.call(calls=2, time=19 * SECOND if concurrent else 9 * SECOND)
+    rank.write()
+    assert view("result", "ranks")[0]["mpi_time"] == mpi_time
+    assert view("result", "mpi")[0]["share"] <= 1

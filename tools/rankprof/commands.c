@@ -55,8 +55,7 @@ const struct command *command_find(const char *name)
 
 struct profile *command_open_profile(const struct invocation *invocation, const char *path)
 {
-    struct profile_options options = {.launch = option_text(invocation, "launch"),
-                                      .search_path = option_text(invocation, "search-path")};
+    struct profile_options options = {.launch = option_text(invocation, "launch")};
     return profile_open(path, &options);
 }
 

@@ -19,7 +19,12 @@ static void finish_calls(struct costs *costs, const struct view_request *request
     for (size_t i = 0; i < costs->selection->count; i++)
         elapsed += fmax(times.elapsed[costs->selection->processes[i]], 0);
     process_times_free(&times);
-    table_set_shares(table, "time", elapsed > 0 ? elapsed : NAN);
+    /* Calls that overlap on several threads can add up to more. */
+    double in_calls = 0;
+    for (size_t row = 0; row < table->row_count; row++)
+        if (!call_starts_or_ends_mpi(function_name(costs->profile, costs_key(costs, row)[0])))
+            in_calls += fmax(cell_as_number(table_cell(table, row, "time")), 0);
+    table_set_shares(table, "time", elapsed > 0 ? fmax(elapsed, in_calls) : NAN);
 
     for (size_t row = 0; row < table->row_count; row++) {
         const char *function = function_name(costs->profile, costs_key(costs, row)[0]);

@@ -212,7 +212,7 @@ static const struct column caller_columns[] = {
     {"function", UNIT_TEXT, "function"},
     {"share", UNIT_FRACTION, NULL},
     {"self_time", UNIT_SECONDS, "self (sum)"},
-    {"uncertainty", UNIT_FRACTION, NULL},
+    {"uncertainty", UNIT_FRACTION, "(+-)"},
     {"total_time", UNIT_SECONDS, "total (sum)"},
     SPREAD_COLUMNS,
     {"caller", UNIT_TEXT, "called by"},

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/matrix.h"
+#include "analysis/text.h"
 
 enum {
     LARGEST_GRID = 8, /* ranks whose whole matrix fits a terminal */
@@ -37,6 +38,7 @@ struct collector {
     const struct process *processes;
     size_t process_count;
     size_t top;      /* if not 0, only this many of the heaviest pairs are needed */
+    size_t weight;   /* the column that says which those are */
     double lightest; /* of those so far */
     bool has_unknown_peers;
     struct table *grid;
@@ -77,8 +79,11 @@ static struct table *distances_table(const struct collector *collector)
     }
     table_set_shares(table, "bytes", 0);
     table_sort(table, 3, true);
-    if (table->row_count > DISTANCES_SHOWN)
+    if (table->row_count > DISTANCES_SHOWN) {
+        table_note(table, "These are the heaviest of %s distances.",
+                   text_quantity((double)table->row_count, UNIT_COUNT).text);
         table->row_count = DISTANCES_SHOWN;
+    }
     return table;
 }
 
@@ -101,11 +106,11 @@ static void add_to_overview(struct collector *collector, const struct traffic *t
 
 static void keep_heaviest(struct collector *collector)
 {
-    table_sort(collector->table, BYTES, true);
+    table_sort(collector->table, collector->weight, true);
     table_keep_first(collector->table, collector->top);
     if (collector->table->row_count == collector->top)
         collector->lightest =
-            cell_as_number(table_row(collector->table, collector->top - 1)[BYTES]);
+            cell_as_number(table_row(collector->table, collector->top - 1)[collector->weight]);
 }
 
 static void set_end(struct cell *job, const struct collector *collector, size_t process)
@@ -120,7 +125,8 @@ static void collect(void *context, const struct traffic *traffic)
 {
     struct collector *collector = context;
     add_to_overview(collector, traffic);
-    if ((double)traffic->bytes <= collector->lightest) {
+    uint64_t weight = collector->weight == BYTES ? traffic->bytes : traffic->messages;
+    if ((double)weight <= collector->lightest) {
         collector->table->rows_left_out++;
         return;
     }
@@ -136,8 +142,12 @@ static void collect(void *context, const struct traffic *traffic)
 static bool fill_matrix(struct table *table, struct profile *profile,
                         const struct view_request *request)
 {
-    struct collector collector = {
-        .table = table, .top = request->sort ? 0 : request->top, .lightest = NAN};
+    bool by_messages = request->sort && name_distance(request->sort, "messages") == 0;
+    bool by_bytes = !request->sort || name_distance(request->sort, "bytes") == 0;
+    struct collector collector = {.table = table,
+                                  .top = by_messages || by_bytes ? request->top : 0,
+                                  .weight = by_messages ? MESSAGES : BYTES,
+                                  .lightest = NAN};
     collector.processes = profile_processes(profile, &collector.process_count);
     size_t job_count;
     profile_jobs(profile, &job_count);

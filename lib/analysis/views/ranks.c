@@ -4,8 +4,10 @@
 
 #include "analysis/compute/metrics.h"
 #include "analysis/costs.h"
+#include "analysis/program_node.h"
 #include "analysis/text.h"
 #include "analysis/values.h"
+#include "analysis/warnings.h"
 
 enum {
     FOLD_ABOVE = 32, /* rows, above which text also shows the ranks in groups */
@@ -107,7 +109,7 @@ static void add_process(struct table *table, struct profile *profile, const stru
     row[PID] = cell_known(about->pid);
     row[PROGRAM] = cell_lasting(profile_text(profile, about->program));
     if (about->ending_frame)
-        set_place(row, profile, about->ending_frame);
+        set_place(row, profile, program_line(profile, about->ending_frame));
 }
 
 struct pending_search {
@@ -268,6 +270,7 @@ static bool fill_ranks(struct table *table, struct profile *profile,
         add_counter_totals(table, selection);
     bool filled = values_add_to_processes(table, selection, request);
     counter_metrics_add(table);
+    note_multiplexing(table, selection);
     table_hide_from(table, COUNT_OF(columns));
     selection_free(selection);
     return filled;

@@ -1,4 +1,6 @@
 /* The regions view: the phases that the program marked. */
+#include <math.h>
+
 #include "analysis/costs.h"
 
 /* The key is a region. It owns what happened in the regions nested in it. */
@@ -26,7 +28,29 @@ static void add_visits(struct costs *costs)
                   COLUMN_OF(region_times, time));
 }
 
-static void describe_region(struct costs *costs, size_t row)
+static bool calls_overlap(const struct selection *selection)
+{
+    const struct process *processes = profile_processes(selection->profile, &(size_t){0});
+    for (size_t i = 0; i < selection->count; i++) {
+        const struct process_row *row = processes[selection->processes[i]].row;
+        if (row && row->concurrent_calls == 1)
+            return true;
+    }
+    return false;
+}
+
+/* Where threads are in MPI at the same time, their sum is not the rank's MPI time. */
+static double overlapping_mpi_time(struct selection *selection, const char *path)
+{
+    struct process_times times = process_times_new(selection, path);
+    double sum = 0;
+    for (size_t i = 0; i < selection->count; i++)
+        sum += fmax(times.mpi_time[selection->processes[i]], 0);
+    process_times_free(&times);
+    return sum;
+}
+
+static void describe_region(struct costs *costs, size_t row, bool overlap)
 {
     struct table *table = costs->table;
     const struct rows *regions = profile_rows(costs->profile, TABLE_regions);
@@ -35,9 +59,11 @@ static void describe_region(struct costs *costs, size_t row)
     char *path = region_path(costs->profile, region);
     table_set(table, row, "region", cell_text(table, name));
     table_set(table, row, "region_path", cell_text(table, path));
+    double mpi_time = overlap ? overlapping_mpi_time(costs->selection, path)
+                              : fmax(cell_as_number(table_cell(table, row, "mpi_time")), 0);
     free(path);
-    if (table_cell(table, row, "mpi_time").kind == CELL_ABSENT)
-        table_set(table, row, "mpi_time", cell_number(0));
+    table_set(table, row, "mpi_time",
+              cell_number(fmin(mpi_time, cell_as_number(table_cell(table, row, "time")))));
     table_set(table, row, "mpi_fraction",
               cell_quotient(table_cell(table, row, "mpi_time"), table_cell(table, row, "time")));
 }
@@ -50,8 +76,9 @@ static bool fill_regions(struct table *table, struct profile *profile,
     bool filled = costs_fill(&costs, table, profile, request, &layout);
     if (filled)
         add_visits(&costs);
+    bool overlap = filled && calls_overlap(costs.selection);
     for (size_t row = 0; filled && row < table->row_count; row++)
-        describe_region(&costs, row);
+        describe_region(&costs, row, overlap);
     if (filled && profile_rows(profile, TABLE_regions)->count == 0)
         table_absent(table, "The program marked no regions. Put rankprof_region_begin and "
                             "rankprof_region_end from rankprof.h around its phases.");

@@ -144,7 +144,7 @@ static void print_amount(FILE *out, const struct table *table, size_t row, size_
     const char *shown = row == NOT_FOUND ? description->heading : "";
     if (!isnan(value) && value != 0)
         shown = text.text;
-    size_t width = (size_t)fmax(8, (double)text_put(NULL, description->heading));
+    size_t width = (size_t)fmax(7, (double)text_put(NULL, description->heading));
     fprintf(out, "%*s", (int)fmax(0, (double)width - (double)text_put(NULL, shown)), "");
     text_put(out, shown);
     fputs("  ", out);
@@ -205,12 +205,12 @@ static const struct column columns[] = {
     {"function", UNIT_TEXT, NULL},
     {"share", UNIT_FRACTION, "share"},
     {"total_time", UNIT_SECONDS, "total (sum)"},
+    {"uncertainty", UNIT_FRACTION, "+-"},
     {"self_time", UNIT_SECONDS, NULL},
     {"mpi_time", UNIT_SECONDS, "in MPI"},
     {"calls", UNIT_COUNT, NULL},
     {"samples", UNIT_COUNT, NULL},
     {"total_samples", UNIT_COUNT, NULL},
-    {"uncertainty", UNIT_FRACTION, NULL},
     {"text", UNIT_TEXT, NULL},
 };
 

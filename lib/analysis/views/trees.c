@@ -102,10 +102,9 @@ static bool prune(struct tree *tree, size_t top)
         for (struct trail *trail = tree->trails.items; trail < end; trail++) {
             if (depth >= trail->followed)
                 continue;
-            trail->end = key_map_add(&keys, step_at(tree, trail, depth, trail->end).key) + 1;
-            if (trail->end > weights.count)
-                ARRAY_APPEND(&weights);
-            weights.items[trail->end - 1] += trail->weight;
+            size_t key = key_map_add(&keys, step_at(tree, trail, depth, trail->end).key);
+            *(key < weights.count ? &weights.items[key] : ARRAY_APPEND(&weights)) += trail->weight;
+            trail->end = key + 1;
         }
         if (weights.count == level)
             break;
