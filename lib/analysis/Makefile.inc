@@ -25,13 +25,11 @@ bin_rankprof_SOURCES += \
 	tools/rankprof/arguments.c tools/rankprof/command.h tools/rankprof/commands.c \
 	tools/rankprof/help.c tools/rankprof/help.h tools/rankprof/main.c tools/rankprof/manual.c \
 	tools/rankprof/explain.c tools/rankprof/render.c tools/rankprof/render.h tools/rankprof/report.c
-bin_rankprof_LDFLAGS = -Wl,--whole-archive,lib/libanalysis.a,--no-whole-archive
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/glossary tests/unit/wording
 OTHER_TESTS += tests/unit/glossary tests/unit/wording
 tests_unit_glossary_LDADD = $(ANALYSIS_LIBS) $(PROFILE_LIBS) $(CMOCKA_LIBS)
-tests_unit_glossary_LDFLAGS = $(bin_rankprof_LDFLAGS)
 tests_unit_wording_LDADD = $(ANALYSIS_LIBS) $(PROFILE_LIBS) $(CMOCKA_LIBS)
 endif
 OTHER_TESTS += tests/integration/test_command.py tests/integration/test_reports.py \

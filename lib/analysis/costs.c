@@ -284,9 +284,10 @@ static void sum_timers(struct costs *costs)
         if (row == NOT_FOUND)
             continue;
         size_t event = key_map_add(&events, KEY(timer->event));
-        if (event >= parts.count)
-            *ARRAY_APPEND(&parts) = breakdown_parts(table, TABLE_timers);
-        parts_add(parts.items[event], n, row);
+        struct parts **own = event < parts.count ? &parts.items[event] : ARRAY_APPEND(&parts);
+        if (!*own)
+            *own = breakdown_parts(table, TABLE_timers);
+        parts_add(*own, n, row);
     }
     if (parts.count > 0)
         sum(table, "calls", parts.items[0], COLUMN_OF(timers, calls));

@@ -15,7 +15,7 @@
     P(exchange)
 /* clang-format on */
 
-#define DECLARE(name) extern const struct glossary_entry glossary_##name[] __attribute__((weak));
+#define DECLARE(name) extern const struct glossary_entry glossary_##name[];
 #define ADDRESS(name) glossary_##name,
 PARTS(DECLARE)
 static const struct glossary_entry *const parts[] = {PARTS(ADDRESS)};
@@ -23,7 +23,7 @@ static const struct glossary_entry *const parts[] = {PARTS(ADDRESS)};
 const struct glossary_entry *glossary_at(size_t index)
 {
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        for (const struct glossary_entry *entry = parts[i]; entry && entry->term; entry++)
+        for (const struct glossary_entry *entry = parts[i]; entry->term; entry++)
             if (index-- == 0)
                 return entry;
     return NULL;

@@ -51,17 +51,14 @@
     V(events)
 /* clang-format on */
 
-#define DECLARE(name) extern const struct view view_##name __attribute__((weak));
+#define DECLARE(name) extern const struct view view_##name;
 #define ADDRESS(name) &view_##name,
 VIEWS(DECLARE)
 static const struct view *const views[] = {VIEWS(ADDRESS)};
 
 const struct view *view_at(size_t index)
 {
-    for (size_t i = 0; i < COUNT_OF(views); i++)
-        if (views[i] && index-- == 0)
-            return views[i];
-    return NULL;
+    return index < COUNT_OF(views) ? views[index] : NULL;
 }
 
 const struct view *view_find(const char *name)
