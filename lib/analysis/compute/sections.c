@@ -65,7 +65,7 @@ static struct parts *add_sections(struct table *table, struct selection *selecti
     bool *within = regions_within(profile, region);
     uint64_t *regions = parallel_regions(profile);
     struct parts *parts = breakdown_parts(table, TABLE_thread_shares);
-    struct key_map functions = {.width = 2};
+    struct key_map functions = {.width = 3};
     ARRAY(struct best_place) places = {0};
     for (size_t n = 1; n <= shares->count; n++) {
         const struct thread_shares_row *share = ROW(shares, thread_shares, n);
@@ -77,7 +77,8 @@ static struct parts *add_sections(struct table *table, struct selection *selecti
         const struct node *node = profile_node(profile, place.node);
         if (parallel)
             place.merit = -node->line;
-        size_t row = table_row_for(table, &functions, KEY(node->function, node->module));
+        size_t row =
+            table_row_for(table, &functions, KEY(node->function, node->file, node->module));
         if (row >= places.count)
             *ARRAY_APPEND(&places) = place;
         else if (place.merit > places.items[row].merit)

@@ -36,17 +36,28 @@ bool is_openmp_runtime(uintptr_t address)
 /* Where a runtime's waiting ends up: futex, sched_yield, the clock. */
 static bool is_system_library(uintptr_t address)
 {
-    static const char *const names[] = {"libc.so", "libc-", "libpthread", "librankprof-locks",
-                                        NULL};
+    static const char *const names[] = {"libc.so",           "libc-", "libpthread", "ld-",
+                                        "librankprof-locks", NULL};
     const struct module *module = modules_find(address);
-    return module && (!module->inode || library_is_one_of(module->path, names));
+    return module && library_is_one_of(module->path, names);
+}
+
+/* The kernel's code for reading clocks has no file, and so no names; its caller has. */
+static size_t frames_in_vdso(const struct stack *stack)
+{
+    size_t count = 0;
+    const struct module *module;
+    while (count + 1 < stack->count && (module = modules_find(stack->addresses[count])) &&
+           !module->inode)
+        count++;
+    return count;
 }
 
 /* The index of the outermost frame of the runtime's own code, if that is what runs; else -1. */
-static int openmp_entry(const struct stack *stack)
+static int openmp_entry(const struct stack *stack, size_t innermost)
 {
     int entry = -1;
-    for (size_t index = 0; index < stack->count; index++) {
+    for (size_t index = innermost; index < stack->count; index++) {
         if (is_openmp_runtime(stack->addresses[index]))
             entry = index;
         else if (!is_system_library(stack->addresses[index]))
@@ -73,8 +84,10 @@ static __attribute__((noinline)) bool describe_code(struct sample_key *key,
 {
     struct stack stack;
     stack_walk(&stack, context);
-    int entry = openmp_entry(&stack);
-    size_t skipped = entry < 0 ? 0 : entry;
+    size_t skipped = frames_in_vdso(&stack);
+    int entry = openmp_entry(&stack, skipped);
+    if (entry >= 0)
+        skipped = entry;
     key->activity = entry < 0 ? ACTIVITY_WORK : ACTIVITY_OPENMP_WAIT;
     key->frame = frames_intern(stack.outermost, stack.addresses + skipped, stack.count - skipped);
     return live_openmp_threads && is_in_parallel_region(&stack);
