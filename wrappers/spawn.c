@@ -93,9 +93,10 @@ static bool locate(const struct call *call, const void *infos, int index, const 
         snprintf(base, sizeof base, "%s/%s", here, wanted);
     else
         snprintf(base, sizeof base, "%s", wanted[0] ? wanted : here);
+    const char *search_path = getenv("PATH");
     bool is_bare = !strchr(command, '/');
     return (is_bare && path[0] && search(base, path, command, found)) ||
-           (is_bare && getenv("PATH") && search(base, getenv("PATH"), command, found)) ||
+           (is_bare && search_path && search(base, search_path, command, found)) ||
            search(base, "", command, found);
 }
 

@@ -49,8 +49,8 @@ static const char **read_c(const struct spawn_arguments *spawn, int index)
     if (!words)
         return NULL;
     words[0] = command;
-    for (size_t i = 0; i < count; i++)
-        words[i + 1] = arguments[i];
+    if (arguments)
+        memcpy(words + 1, arguments, count * sizeof *words);
     return words;
 }
 

@@ -35,7 +35,7 @@ def profiled(ranks, *command):
     (summary,) = view("result", "summary")
     assert summary["complete"] and 0 < summary["mpi_fraction"] < 1
     # Every byte that is sent from point to point arrives, and is in the matrix.
-    messages = [row for name, row in traffic("result").items() if re.search("send|recv", name, re.I)]
+    messages = [row for name, row in traffic("result").items() if re.search("(?i)send|recv", name)]
     assert (sum(row[1] for row in messages) == sum(row[2] for row in messages)
             == sum(size for _, size in matrix("result").values()))
     return output

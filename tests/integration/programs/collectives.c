@@ -3,8 +3,8 @@
  * -DFORM=0 makes the blocking calls, 1 the non-blocking and 2 the persistent ones, started twice.
  * Each case is a region. Blocks hold 2 ints, or rank + 1 where they vary. */
 #include <mpi.h>
-#include <stddef.h>
 #include <rankprof.h>
+#include <stddef.h>
 
 #if FORM == 0
 #define CALL(Name, name, ...) MPI_##Name(__VA_ARGS__)
