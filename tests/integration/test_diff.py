@@ -156,4 +156,5 @@ def test_code_that_one_run_did_not_sample_is_compared_as_a_whole():
 def test_two_launches_in_one_directory_can_be_compared():
     Rank(0, 1, launch="old").write()
     Rank(0, 1, launch="new", at=2000, finalize_began=6 * SECOND).write()
-    assert [row["elapsed"] for row in diff("runs", "--launch", "old", "result", "result")] == [10, 5]
+    runs = diff("runs", "--launch", "old", "result", "result")
+    assert [row["elapsed"] for row in runs] == [10, 5]

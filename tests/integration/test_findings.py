@@ -15,7 +15,7 @@ Run = namedtuple("Run", "result seconds planted")
 
 # `waiting` is the sum of all ranks' waiting, as a multiple of the planted delays. `step` is the
 # milliseconds that the sleeps of one step add up to, with the problem and without.
-Problem = namedtuple("Problem", "ranks kind culprits waiting wait_kind step", defaults=[None] * 3)
+Problem = namedtuple("Problem", "ranks kind culprits waiting wait_kind step", defaults=[None] * 5)
 STEPS = 8
 WAITS = {
     "barrier": Problem(4, "load_imbalance", [2], 3, "wait_at_barrier", (56, 20)),
@@ -45,6 +45,13 @@ COSTS = {
     "oversubscription": Problem(2, "oversubscription", [0, 1]),
 }
 PROBLEMS = {**WAITS, **COSTS}
+# Scenarios of planted_waits.c that have tests of their own.
+SCENARIOS = {
+    **PROBLEMS,
+    "two_phases": Problem(3, step=[72]),
+    **dict.fromkeys(["bandwidth", "dozing", "helper", "intruder", "printing", "spinning"],
+                    Problem(2)),
+}
 
 
 def source_of(name):
@@ -52,21 +59,24 @@ def source_of(name):
 
 
 def prefix_of(name, mended, rank):
-    """What a rank is started with, where a scenario needs a particular host, core or variable."""
+    """What a rank is started with: a host, a core or a variable."""
     if name == "node":
         if run("unshare", "--uts", "true", status=None).returncode != 0:
             pytest.skip("giving ranks a host name of their own needs root")
         return ["unshare", "--uts", "sh", "-c", f'hostname node{rank // 2} && exec "$@"', "sh"]
-    if name == "intruder" or name in COSTS and COSTS[name].ranks == 2:
-        return ["taskset", "-c", CORES[0 if name == "oversubscription" and not mended else rank]]
-    if name in COSTS:
-        return ["env", "OMP_PROC_BIND=spread", "OMP_PLACES=threads"]
-    return ["env", "PLANTED_SLOW_START=1"] if name == "start" and rank == 1 else []
-
-
-def run_once(name, mended, ranks=None, locks=True, profiled=True):
-    if name in COSTS and len(CORES) < 2:
+    if name == "start":
+        return ["env", "PLANTED_SLOW_START=1"] if rank == 1 else []
+    if SCENARIOS[name].step:
+        return ["env", "OMPI_MCA_mpi_yield_when_idle=1"]
+    if len(CORES) < 2:
         pytest.skip("two busy ranks need two cores")
+    if SCENARIOS[name].ranks == 1:
+        return ["env", "OMP_PROC_BIND=spread", "OMP_PLACES=threads"] * (name != "lock_contention")
+    return ["taskset", "-c", CORES[0 if name == "oversubscription" and not mended else rank]]
+
+
+def run_once(name, mended, locks=True, profiled=True):
+    """Returns None if the program itself saw that other work delayed it."""
     result = scratch_directory() / "result"
     sleeps = locks and (name not in COSTS or name == "lock_contention")
     profiler = [RANKPROF, "run", "-o", result, *["--collect", "locks"] * sleeps, "--"] * profiled
@@ -74,24 +84,30 @@ def run_once(name, mended, ranks=None, locks=True, profiled=True):
     flags = "-O1", "-fopenmp", f"-I{PREFIX}/include"
     program = [build(source_of(name), *flags), name, *["--mend"] * mended]
     words = []
-    for rank in range(ranks or PROBLEMS[name].ranks):
+    for rank in range(SCENARIOS[name].ranks):
         words += [":", "-n", 1, *prefix_of(name, mended, rank), *profiler, *program]
-    output = launch(*words[1:], env={"OMPI_MCA_mpi_yield_when_idle": str(int(name in WAITS))})
-    lines = [json.loads(line) for line in output.splitlines()]
+    lines = [json.loads(line) for line in launch(*words[1:]).splitlines()]
     start = "entered" if name == "start" else "began"
     seconds = max(line["ended"] for line in lines) - min(line[start] for line in lines)
-    return Run(result, seconds, sum(line["planted"] for line in lines))
+
+    queued = [line["queued"] for line in lines]
+    if SCENARIOS[name].step:
+        disturbed = seconds > STEPS * SCENARIOS[name].step[mended] / 1000 + 0.025
+    elif name == "oversubscription" and not mended:
+        disturbed = max(queued) > 0.6 * seconds
+    else:
+        disturbed = (min if name == "intruder" else max)(queued) > 0.02 + 0.08 * seconds
+    return None if disturbed else Run(result, seconds, sum(line["planted"] for line in lines))
 
 
 @functools.lru_cache(maxsize=None)
+def undisturbed_run(name, mended, **options):
+    return next(filter(None, (run_once(name, mended, **options) for _ in range(5))), None)
+
+
 def planted(name, mended=False, **options):
-    """A run that outlasts its own sleeps had other delays than the planted one, and is repeated."""
-    step = WAITS[name].step if name in WAITS else None
-    for _ in range(4):
-        outcome = run_once(name, mended, **options)
-        if not step or outcome.seconds < STEPS * step[mended] / 1000 + 0.02:
-            break
-    return outcome
+    return (undisturbed_run(name, mended, **options)
+            or pytest.skip("the machine is so busy that it added delays to five runs in a row"))
 
 
 def cause_line(name):
@@ -137,7 +153,7 @@ def test_a_healthy_run_says_so():
 
 
 def test_two_causes_give_two_findings_with_the_larger_first():
-    findings = view(planted("two_phases", ranks=3).result, "findings")
+    findings = view(planted("two_phases").result, "findings")
     assert [(row["ranks"], row["line"]) for row in findings] == [
         ([0], cause_line("first phase")), ([1], cause_line("second phase"))]
 
@@ -157,31 +173,31 @@ def test_a_sleep_that_was_not_recorded_is_placed_at_the_call_that_ends_it():
 
 
 def test_moving_much_data_is_not_blamed_on_any_rank():
-    result = planted("bandwidth", ranks=2).result
+    result = planted("bandwidth").result
     assert view(result, "findings") == []
     assert view(result, "summary")[0]["mpi_fraction"] > 0.9
 
 
 def test_polling_for_a_late_sender_is_one_finding_that_names_the_sender():
-    (finding,) = view(planted("spinning", ranks=2).result, "findings")
+    (finding,) = view(planted("spinning").result, "findings")
     assert (finding["kind"], finding["ranks"]) == ("polling", [1])
     assert f"planted_waits.c:{cause_line('spinning')}" in finding["message"]
 
 
 def test_one_rank_that_writes_a_file_is_serialised_io():
-    (finding,) = view(planted("printing", ranks=2, locks=False).result, "findings")
+    (finding,) = view(planted("printing", locks=False).result, "findings")
     assert (finding["kind"], finding["ranks"], finding["line"]) == (
         "serial_io", [0], cause_line("printing"))
 
 
 def test_a_rank_that_sleeps_between_polls_is_told_so():
-    (finding,) = view(planted("dozing", ranks=2).result, "findings")
+    (finding,) = view(planted("dozing").result, "findings")
     assert (finding["kind"], finding["ranks"], finding["line"]) == (
         "polling", [1], cause_line("dozing"))
 
 
 def test_a_helper_that_all_work_uses_is_not_the_cause():
-    (finding,) = view(planted("helper", ranks=2).result, "findings")
+    (finding,) = view(planted("helper").result, "findings")
     assert (finding["function"], finding["line"]) == ("extra_work", cause_line("helper"))
 
 
@@ -202,7 +218,7 @@ def test_counters_tell_cache_misses_from_other_stalls():
 def test_another_process_on_a_ranks_core_is_not_taken_for_imbalance():
     if len(CORES) < 2 or not Path("/proc/self/schedstat").exists():
         pytest.skip("this needs two cores and the kernel's scheduler statistics")
-    disturbed = planted("intruder", ranks=2)
+    disturbed = planted("intruder")
     (finding,) = view(disturbed.result, "findings")
     assert (finding["kind"], finding["ranks"]) == ("shared_cores", [1])
     assert finding["gain"] == pytest.approx(disturbed.seconds / 2, rel=0.25)
@@ -241,7 +257,7 @@ def test_ranks_that_take_turns_lose_by_serialisation_alone():
 
 
 def test_each_region_has_its_own_efficiencies_and_findings():
-    result = planted("two_phases", ranks=3).result
+    result = planted("two_phases").result
     for region in "first", "second":
         assert factors(result, region)["load_balance"] == pytest.approx(1 / 3, abs=0.03)
     assert factors(result)["load_balance"] == pytest.approx(1 / 2, abs=0.03)

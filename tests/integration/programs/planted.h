@@ -4,6 +4,7 @@
 #ifndef PLANTED_H
 #define PLANTED_H
 
+#include <glob.h>
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -26,6 +27,24 @@ static inline double now(void)
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return time.tv_sec + 1e-9 * time.tv_nsec;
+}
+
+/* Seconds for which this process's threads were ready to run and had no core; 0 if unknown. */
+static inline double queued(void)
+{
+    glob_t threads = {0};
+    double seconds = 0;
+    glob("/proc/self/task/*/schedstat", 0, NULL, &threads);
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        FILE *file = fopen(threads.gl_pathv[i], "r");
+        double nanoseconds;
+        if (file && fscanf(file, "%*f %lf", &nanoseconds) == 1)
+            seconds += 1e-9 * nanoseconds;
+        if (file)
+            fclose(file);
+    }
+    globfree(&threads);
+    return seconds;
 }
 
 /* These are macros so that the time belongs to the line that uses them. */
@@ -59,12 +78,14 @@ static inline int run_scenario(const struct scenario *scenarios, int argc, char 
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided); /* start of MPI */
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &ranks);
+    double queued_before = queued();
     double began = now();
     while (strcmp(scenarios->name, argv[1]) != 0)
         scenarios++;
     scenarios->run();
-    printf("{\"rank\": %d, \"entered\": %f, \"began\": %f, \"ended\": %f, \"planted\": %f}\n", rank,
-           entered, began, now(), planted);
+    double ended = now();
+    printf("{\"entered\": %f, \"began\": %f, \"ended\": %f, \"planted\": %f, \"queued\": %f}\n",
+           entered, began, ended, planted, queued() - queued_before);
     MPI_Finalize();
     return 0;
 }
