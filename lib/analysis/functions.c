@@ -7,6 +7,8 @@
 
 #include "profile/utility.h"
 
+static const char blanks[] = " \t\r\n";
+
 /* Whether the pattern matches the text up to its end, its parameters or its template arguments.
  * fnmatch would read the brackets of operator[] as a set of characters. */
 static bool matches_from(const char *pattern, const char *text)
@@ -17,7 +19,7 @@ static bool matches_from(const char *pattern, const char *text)
         if (*pattern == '*') {
             after_star = ++pattern;
             resume = text;
-        } else if (!*pattern && strchr("(<", *text)) {
+        } else if (!pattern[strspn(pattern, blanks)] && strchr("(<", *text)) {
             return true;
         } else if (*text && (*pattern == '?' ||
                              tolower((unsigned char)*pattern) == tolower((unsigned char)*text))) {
@@ -34,6 +36,7 @@ static bool matches_from(const char *pattern, const char *text)
 
 bool function_matches(const char *pattern, const char *function)
 {
+    pattern += strspn(pattern, blanks);
     if (matches_from(pattern, function))
         return true;
     int nesting = 0;

@@ -99,6 +99,31 @@ static char *translate(const struct table *table, const char *expression)
     return sql;
 }
 
+/* Text shows a unit for the common forms: sums and differences of like columns, an amount per
+ * count, and bytes per second. */
+static enum unit unit_of(const struct table *table, const char *expression)
+{
+    enum unit unit = UNIT_NUMBER;
+    char sign = '\0';
+    for (const char *at = expression;; sign = *at++) {
+        size_t length;
+        at += strspn(at, " ");
+        int column = column_at(table, at, &length);
+        if (column < 0 || !unit_is_amount(table->columns[column].unit))
+            return UNIT_NUMBER;
+        enum unit operand = table->columns[column].unit;
+        if (!sign)
+            unit = operand;
+        else if (sign == '/' && unit == UNIT_BYTES && operand == UNIT_SECONDS)
+            unit = UNIT_RATE;
+        else if (sign == '/' ? operand != UNIT_COUNT : !strchr("+-", sign) || operand != unit)
+            return UNIT_NUMBER;
+        at += length + strspn(at + length, " ");
+        if (!*at)
+            return unit == UNIT_COUNT ? UNIT_NUMBER : unit;
+    }
+}
+
 static bool evaluate(struct table *table, sqlite3_stmt *statement, size_t column)
 {
     size_t parameters = (size_t)sqlite3_bind_parameter_count(statement);
@@ -164,7 +189,8 @@ static int add_evaluated(struct table *table, const char *name, const char *expr
     sqlite3_stmt *statement = prepare(database, table, name, expression);
     int column = -1;
     if (statement)
-        column = (int)table_add_column(table, (struct column){name, UNIT_NUMBER, name});
+        column =
+            (int)table_add_column(table, (struct column){name, unit_of(table, expression), name});
     if (statement && !evaluate(table, statement, (size_t)column)) {
         report_note("cannot compute the metric '%s': %s", name, sqlite3_errmsg(database));
         column = -1;

@@ -13,7 +13,7 @@ static size_t normalise(const char *name, char result[LONGEST_NAME + 1])
 {
     size_t length = 0;
     for (; *name && length < LONGEST_NAME; name++)
-        if (!strchr(" \t\r\n-_", *name))
+        if (!strchr(" \t\r\n-_()", *name))
             result[length++] = (char)tolower((unsigned char)*name);
     result[length] = '\0';
     return length;

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/text.h"
+
 struct selection *request_selection(struct profile *profile, const struct view_request *request)
 {
     return selection_new(profile, request->one_job ? (int)request->job : EVERY_JOB, request->ranks);
@@ -55,18 +57,23 @@ static bool region_has_name(struct profile *profile, uint64_t region, const char
     return equal;
 }
 
+static int compare_loosely(const char *first, const char *second)
+{
+    return name_distance(first, second) != 0;
+}
+
 bool *regions_within(struct profile *profile, const char *name)
 {
     const struct rows *regions = profile_rows(profile, TABLE_regions);
     bool *within = allocate(regions->count + 1, sizeof *within);
     within[0] = !name;
-    /* Letter case only tells regions apart where one is spelt exactly as asked. */
+    /* Letter case and blanks only tell regions apart where one is spelt exactly as asked. */
     bool exact = false;
     for (size_t n = 1; name && !exact && n <= regions->count; n++)
         exact = region_has_name(profile, n, name, strcmp);
     for (size_t n = 1; n <= regions->count; n++)
         within[n] = !name || within[ROW(regions, regions, n)->parent] ||
-                    region_has_name(profile, n, name, exact ? strcmp : strcasecmp);
+                    region_has_name(profile, n, name, exact ? strcmp : compare_loosely);
     return within;
 }
 

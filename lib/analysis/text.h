@@ -37,7 +37,8 @@ size_t text_character(const char *text, uint32_t *code);
 /* Whether a character would act on a terminal, instead of showing. */
 bool text_is_control(uint32_t code);
 
-/* How many typing mistakes lie between two names, apart from letter case, blanks, '-' and '_'. */
+/* How many typing mistakes lie between two names, apart from letter case, blanks, '-', '_' and
+ * parentheses. */
 size_t name_distance(const char *first, const char *second);
 
 /* Collects the names that come closest to a mistyped one. Set `typed` and zero the rest. */

@@ -180,6 +180,7 @@ static bool add_spread(struct table *table, const struct view *view,
                             table->columns[column].name);
     if (request->quantity) {
         table_show_column(table, (size_t)column);
+        table_show_column(table, (size_t)table_find_column(table, "mean"));
         table_note(table, "The mean and maximum over ranks are those of %s.",
                    table->columns[column].name);
     }

@@ -66,6 +66,9 @@ def test_explain_ignores_case_and_spacing():
 def test_explain_knows_views_and_headings_and_suggests_near_misses():
     assert "bytes_received" in rankprof("explain", "sites").stdout
     assert rankprof("explain", "self (sum)").stdout.startswith("self_time\n")
+    assert "instructions" in rankprof("explain", "papi_tot_ins").stdout
+    assert "sample" in rankprof("explain", "(not on a CPU)").stdout
+    assert rankprof("explain", "Communication").stdout.startswith("communication_efficiency\n")
     assert "late_sender" in rankprof("explain", "late sendr", status=1).stderr
     assert "parallel_efficiency" in rankprof("explain", "paralel", status=1).stderr
 

@@ -153,7 +153,7 @@ def test_options_are_read_as_people_type_them(result):
     plain = text(result, "--view", "thread-values", "--format", "csv", "--sort", "self_time")
     typed = text(result, "--VIEW=Thread_Values", "--format", "CSV\r", "--sort", " Self Time")
     assert typed == plain
-    assert text(result, "-v", "mpi", "--columns", "calls, function", "--function", "mpi_send",
+    assert text(result, "-v", "mpi", "--columns", "calls, function", "--function", " mpi_send\r",
                 "--format", "csv") == "calls,function\n33,MPI_Send\n"
 
 
@@ -176,6 +176,7 @@ def test_options_are_read_as_people_type_them(result):
     (["--view", "mpi", "--metric", "x = time / sum(time)"], "cannot use an aggregate"),
     (["--view", "mpi", "--metric", "time = 1"], "needs another name"),
     (["--view", "mpi", "--cache-size", "1M"], "does not apply to the mpi view"),
+    (["--view", "mpi", "--function", ""], "--function is empty"),
     (["--view"], "needs a value"),
     (["another"], "unexpected argument"),
 ])

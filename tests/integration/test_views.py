@@ -194,6 +194,9 @@ def test_a_metric_divides_whole_numbers_exactly_and_may_use_the_spread_or_anothe
                               "lost = max - mean", "--metric", "both = half + lost", "--metric",
                               "none = time / 0"))["MPI_Allreduce"]
     assert (row["half"], row["lost"], row["both"], row["none"]) == (10, 4, 14, None)
+    line = rankprof("report", known, "--view", "mpi", "--metric", "each = time / calls", "--metric",
+                    "odd = time * time", "--columns", "each,odd").stdout.splitlines()[1]
+    assert line.split() == ["1.40", "s", "784"]
 
 
 def test_many_ranks_fold_into_groups(tmp_path):

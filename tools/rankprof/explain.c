@@ -4,6 +4,7 @@
 #include "analysis/glossary.h"
 #include "analysis/layout.h"
 #include "analysis/text.h"
+#include "format/counter_sets.h"
 #include "profile/utility.h"
 #include "rankprof/command.h"
 
@@ -66,14 +67,50 @@ static void add_by_heading(struct table *table, const char *heading)
         }
 }
 
+/* A counter's column is named after its event, perhaps with total_ before it. */
+static void add_event(struct table *table, const char *term)
+{
+    bool inclusive = strncasecmp(term, "total_", 6) == 0;
+    const char *name = term + (inclusive ? 6 : 0);
+    for (const struct quantity_description *quantity = quantities;
+         quantity < quantities + QUANTITY_COUNT; quantity++)
+        for (const char *const *event = quantity->events; *event; event++) {
+            const char *bare = strstr(*event, "::") ? strstr(*event, "::") + 2 : *event;
+            if (name_distance(name, *event) != 0 && name_distance(name, bare) != 0)
+                continue;
+            struct cell *row = table_add_row(table);
+            row[TERM] = cell_format(table, "%s%s", inclusive ? "total_" : "", *event);
+            row[MEANING] = cell_format(table, "A counter: %s%s.", quantity->meaning,
+                                       inclusive ? ", in the code and all that it calls" : "");
+            return;
+        }
+}
+
+/* "communication" stands for communication_efficiency, as long as no other term begins so. */
+static void add_by_first_word(struct table *table, const char *word)
+{
+    const struct glossary_entry *entry;
+    const struct glossary_entry *found = NULL;
+    size_t count = 0;
+    for (size_t i = 0; (entry = glossary_at(i)); i++)
+        if (strncasecmp(entry->term, word, strlen(word)) == 0 && entry->term[strlen(word)] == '_') {
+            found = entry;
+            count++;
+        }
+    if (count == 1)
+        add_entry(table, found);
+}
+
 static bool add_term(struct table *table, const char *term)
 {
     if (glossary_find(term))
         add_entry(table, glossary_find(term));
     if (view_find(term))
         add_view(table, view_find(term));
-    if (table->row_count == 0)
-        add_by_heading(table, term);
+    static void (*const fallbacks[])(struct table *, const char *) = {add_by_heading, add_event,
+                                                                      add_by_first_word};
+    for (size_t i = 0; table->row_count == 0 && i < COUNT_OF(fallbacks); i++)
+        fallbacks[i](table, term);
     if (table->row_count > 0)
         return true;
 

@@ -49,6 +49,9 @@ static bool parse_size(const char *text, uint64_t *bytes)
 static int read_request(const struct invocation *invocation, const struct view *view,
                         struct view_request *request)
 {
+    for (size_t i = 0; i < invocation->option_count; i++)
+        if (!*invocation->options[i].value)
+            return usage_error(invocation, "--%s is empty", invocation->options[i].option->name);
     int64_t job = -1;
     int64_t top = command_prints_text(invocation) ? (int64_t)view->text_rows : 0;
     if (!option_integer(invocation, "job", 0, INT32_MAX, &job) ||

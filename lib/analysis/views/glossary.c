@@ -163,6 +163,20 @@ const struct glossary_entry glossary_reports[] = {
      "counts once.",
      "Divided among the phases as you would expect.",
      "Follow the largest totals down `--view tree` until the self time is large."},
+    {"not on a CPU",
+     "Elapsed time outside MPI in which the rank did not run, so that no sample could see it: it "
+     "slept, waited for a file or a lock, or another process had its core.",
+     "Under 10 %, when the summary leaves it out.",
+     "`rankprof run --collect locks` names the lines that sleep or wait. `--view binding` shows "
+     "ranks "
+     "that share cores."},
+    LABEL("not sampled",
+          "Elapsed time outside MPI in a run without samples, because it was too short "
+          "or sampling was off."),
+    {"OpenMP waiting",
+     "CPU time that threads spend spinning in the OpenMP runtime, at a barrier or between parallel "
+     "regions. It does no work.",
+     "Small beside the work.", "`--view openmp` and `--view serial` show why threads are idle."},
     LABEL("inclusive", "With everything that a function calls: total_time, and total_ before the "
                        "name of a counter."),
     LABEL("exclusive", "Without what a function calls: self_time, and a counter's plain name."),

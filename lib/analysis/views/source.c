@@ -92,6 +92,10 @@ static bool fill_function(struct table *table, struct profile *profile,
         table_note(table, "The source text was not found or was left out. `rankprof merge "
                           "--search-path DIR` adds it.");
     table_set_shares(table, "total_time", 0);
+    if (request->top && !request->sort) {
+        table_sort_down(table, "total_time");
+        table_keep_first(table, request->top);
+    }
     table_sort(table, (size_t)table_find_column(table, "line"), false);
     costs_free(&costs);
     return filled;
@@ -109,6 +113,7 @@ static bool fill_source(struct table *table, struct profile *profile,
         return false;
     char *function = hottest_function(hotspots);
     table_free(hotspots);
+    chosen = *request;
     chosen.function = function;
     bool filled = !function || fill_function(table, profile, &chosen);
     if (function)
