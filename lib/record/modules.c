@@ -5,6 +5,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "record/clock.h"
+#include "record/sampling/kernel.h"
 #include "record/unwind/mappings.h"
 
 enum {
@@ -12,6 +14,7 @@ enum {
     TEXT_LIMIT = 2 << 20,
     HINT_COUNT = 1024,
     PAGE_BITS = 12,
+    FUTILE_SCAN_RATIO = 500, /* scans that find nothing take at most one part in this of the time */
 };
 
 struct entry {
@@ -34,6 +37,10 @@ static atomic_bool has_news = true;
 /* By page: the entry that held it last, and whether a scan has already failed to find it. */
 static atomic_ushort hints[HINT_COUNT];
 static atomic_uintptr_t pages_without_module[HINT_COUNT];
+
+/* Generated code and wrong unwind tables give ever new addresses that lie in no module. */
+static _Atomic uint64_t no_scan_before;
+static atomic_uint futile_epoch;
 
 static unsigned entry_count(void)
 {
@@ -82,7 +89,9 @@ static void note_mapping(const struct mapping *mapping, void *scan_epoch)
         if (spans(entry, mapping->start) && entry->module.bias == module.bias &&
             entry->module.end == module.end && entry->module.inode == module.inode &&
             same_text(entry->module.build_id, module.build_id)) {
-            entry->seen = now;
+            unsigned seen = entry->seen;
+            while (seen < now && !atomic_compare_exchange_weak(&entry->seen, &seen, now))
+                continue;
             return;
         }
     }
@@ -126,12 +135,19 @@ const struct module *modules_find(uintptr_t address)
     uintptr_t page = address >> PAGE_BITS;
     if (module || pages_without_module[page % HINT_COUNT] == page || !memory_is_readable(address))
         return module;
+    uint64_t time = clock_monotonic_nanoseconds();
+    if (futile_epoch == now && time < no_scan_before)
+        return NULL;
+    int64_t cpu_time = kernel_cpu_time(0);
     /* With no file descriptor to spare, what was there before is the best answer. */
     if (!scan(now))
         return search(address, 1);
     module = search(address, now);
-    if (!module)
+    if (!module) {
         pages_without_module[page % HINT_COUNT] = page;
+        no_scan_before = time + FUTILE_SCAN_RATIO * (kernel_cpu_time(0) - cpu_time);
+        futile_epoch = now;
+    }
     return module;
 }
 
@@ -157,6 +173,7 @@ static int note_changes(struct dl_phdr_info *first, size_t size, void *unused)
         epoch++;
     if (first->dlpi_adds != loads) {
         has_news = true;
+        no_scan_before = 0;
         for (size_t index = 0; index < HINT_COUNT; index++)
             atomic_store_explicit(&pages_without_module[index], 0, memory_order_relaxed);
     }

@@ -140,6 +140,12 @@ def test_an_openmp_runtime_that_only_a_plugin_can_see_is_found():
     assert total(view(result, "locks"), "wait_time", kind="omp_critical") > 0.05
 
 
+def test_ranks_that_did_not_collect_are_not_counted_as_zero():
+    result = profile(2, "sleep", 0.2, options=("--collect", "locks", "--collect-ranks", 1))
+    (row,) = [row for row in view(result, "locks") if row["kind"] == "sleep"]
+    assert row["min"] == row["mean"] == row["wait_time"] >= 0.2 and row["min_rank"] == 1
+
+
 def test_without_the_option_the_view_names_it():
     result, _ = profile_alone("true")
     report = rankprof("report", result, "--view", "locks")

@@ -1,5 +1,6 @@
 """Samples find the planted shares, have whole stacks, and leave the program alone."""
 import os
+import platform
 import shutil
 
 import pytest
@@ -149,6 +150,14 @@ def test_a_deep_recursion_is_cut_and_keeps_its_time():
     hotspots = view(result, "hotspots")
     assert hotspots[0]["function"] == "bottom"
     assert "cut" in view(result, "tree")[0]["function"]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the kernel is x86-64 assembly")
+def test_code_with_wrong_unwind_tables_keeps_its_time_and_gets_no_false_caller():
+    result, _ = profile_alone(build_serial("bad_tables.c"))
+    root, kernel = view(result, "tree")[:2]
+    assert (root["function"], kernel["function"]) == ("(outer frames unknown)", "kernel")
+    assert kernel["self_time"] == pytest.approx(0.3, abs=0.05)
 
 
 def test_exceptions_stay_with_libgcc():

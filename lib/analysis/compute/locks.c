@@ -57,11 +57,38 @@ static void put_path(struct table *table, struct cell *cells, struct profile *pr
     free(names);
 }
 
+static void choose_process(void *chosen, size_t process, size_t count, const uint32_t *numbers,
+                           const void *rows)
+{
+    (void)count, (void)numbers, (void)rows;
+    ((bool *)chosen)[process] = true;
+}
+
+/* Narrows a selection to the processes that recorded waits, which --collect-ranks may limit. */
+static struct selection *collectors_among(struct selection *selection)
+{
+    size_t process_count;
+    profile_processes(selection->profile, &process_count);
+    bool *chosen = allocate(process_count, sizeof *chosen);
+    selection_scan(selection, TABLE_lock_totals, EVERY_COLUMN, NULL, choose_process, chosen);
+    struct selection *collectors = selection_of(selection->profile, chosen);
+    free(chosen);
+    selection_free(selection);
+    return collectors;
+}
+
 static bool fill(struct table *table, struct profile *profile, const struct view_request *request)
 {
     struct selection *selection = request_selection(profile, request);
     if (!selection)
         return false;
+    if (!selection_has_rows(selection, TABLE_lock_totals)) {
+        table_absent_for(table, selection, "locks",
+                         "waits were not recorded; `rankprof run --collect locks` records them");
+        selection_free(selection);
+        return true;
+    }
+    selection = collectors_among(selection);
     breakdown_begin(table, selection);
     const struct rows *waits = selection_rows(selection, TABLE_lock_waits);
     bool *within = regions_within(profile, request->region);
@@ -92,9 +119,8 @@ static bool fill(struct table *table, struct profile *profile, const struct view
     breakdown_sum(table, BYTES, parts, COLUMN_OF(lock_waits, bytes));
     key_map_free(&keys);
     free(within);
-    if (!selection_has_rows(selection, TABLE_lock_totals))
-        table_absent_for(table, selection, "locks",
-                         "waits were not recorded; `rankprof run --collect locks` records them");
+    if (!table->row_count)
+        table_note(table, "No thread waited.");
     return true;
 }
 

@@ -15,7 +15,7 @@ enum {
 
 clockid_t kernel_cpu_clock(pid_t thread);
 
-/* Nanoseconds; -1 if the thread is gone. */
+/* Nanoseconds; -1 if the thread is gone. Thread 0 is the caller. */
 int64_t kernel_cpu_time(pid_t thread);
 
 /* The part of it in the kernel, as the ticks have found it. */

@@ -89,7 +89,7 @@ static struct sampled_thread *sampled_thread_of(struct thread_state *state)
 
 static void thread_began(struct thread_state *state)
 {
-    if (this_thread || (thread_is_foreign && state->kind != THREAD_MAIN))
+    if (!state || this_thread || (thread_is_foreign && state->kind != THREAD_MAIN))
         return;
     struct interruptions before = lock_control();
     struct sampled_thread *thread = sampled_thread_of(state);
