@@ -7,7 +7,7 @@ program loop_order
   character(20) :: argument
   integer :: steps, step
 
-  steps = 1000
+  steps = 2500
   if (command_argument_count() > 0) then
     call get_command_argument(1, argument)
     read (argument, *) steps

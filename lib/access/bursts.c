@@ -252,10 +252,8 @@ static void save(struct encoder *encoder, uint64_t now)
 {
     (void)now;
     machine_save(encoder);
-    for (const struct watcher *watcher = watchers; watcher; watcher = watcher->next) {
-        services->encoder_row(encoder, TABLE_access_threads, &watcher->totals);
-        tally_save(&watcher->observer.tally, encoder);
-    }
+    for (const struct watcher *watcher = watchers; watcher; watcher = watcher->next)
+        watcher_save(watcher, encoder);
 }
 
 void rankprof_extension_start(const struct recorder_services *recorder)

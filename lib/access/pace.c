@@ -4,7 +4,8 @@
 #include "access/access.h"
 
 enum {
-    ENOUGH = 300 * MICROSECOND,
+    SETTLING = 150 * MICROSECOND, /* the start of a burst disturbs caches and predictors */
+    ENOUGH = 400 * MICROSECOND,
     PATIENCE = 1500 * MICROSECOND,
     WAITING = 2 * MICROSECOND, /* for one access: the thread spun in code that is not recorded */
 };
@@ -21,7 +22,7 @@ bool pace_add(struct pace *pace, size_t accesses, uint64_t translations)
     uint64_t time = now - pace->last_time;
     if (time < accesses * WAITING) {
         extend(&pace->all, accesses, time);
-        if (translations == pace->last_translations)
+        if (translations == pace->last_translations && pace->all.time - time >= SETTLING)
             extend(&pace->clean, accesses, time);
     }
     pace->last_time = now;

@@ -17,7 +17,7 @@ struct stretch {
 /* A zeroed pace is ready. */
 struct pace {
     struct stretch all;
-    struct stretch clean; /* without the intervals in which code was translated */
+    struct stretch clean; /* without the first intervals, and those in which code was translated */
     uint64_t last_time;
     uint64_t last_translations;
 };

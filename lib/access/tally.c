@@ -126,7 +126,7 @@ static void save_rungs(const struct access_site *site, struct encoder *encoder)
     }
 }
 
-void tally_save(const struct tally *tally, struct encoder *encoder)
+void tally_save(const struct tally *tally, double scale, struct encoder *encoder)
 {
     const struct access_site *end = tally->sites + tally->site_count;
     double fetches = 0;
@@ -136,8 +136,8 @@ void tally_save(const struct tally *tally, struct encoder *encoder)
         if (site->accesses == 0 && site->narrow_fetches == 0)
             continue;
         SAVE_ROW(encoder, access_sites, .frame = site->frame, .kind = site->kind,
-                 .accesses = site->accesses, .fetches = site->fetches,
-                 .narrow_fetches = site->narrow_fetches, .steps = site->steps,
+                 .accesses = site->accesses * scale, .fetches = site->fetches * scale,
+                 .narrow_fetches = site->narrow_fetches * scale, .steps = site->steps,
                  .random_steps = site->random_steps, .stride_steps = site->stride_steps,
                  .stride_bytes = site->stride_bytes);
         if (site->rungs && site->fetches >= fetches * LEAST_SAVED_SHARE)
@@ -145,8 +145,11 @@ void tally_save(const struct tally *tally, struct encoder *encoder)
     }
     for (size_t slot = 0; slot < 1 << LINK_BITS && tally->link_count > 0; slot++) {
         const struct link *link = &tally->links[slot];
+        bool is_estimate =
+            link->key.link >= LINK_FALSE_SHARING && link->key.link <= LINK_TRANSFER_BYTES;
         if (link->count > 0)
             SAVE_ROW(encoder, access_links, .frame = link->key.frame, .link = link->key.link,
-                     .other = link->key.other, .rung = link->key.rung, .count = link->count);
+                     .other = link->key.other, .rung = link->key.rung,
+                     .count = link->count * (is_estimate ? scale : 1));
     }
 }

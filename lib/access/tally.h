@@ -104,6 +104,7 @@ struct burst_weights {
 /* Adds the burst's counts to the totals, and clears them. */
 void tally_end_burst(struct tally *tally, struct burst_weights weights);
 
-void tally_save(const struct tally *tally, struct encoder *encoder);
+/* The estimates are multiplied by `scale`. */
+void tally_save(const struct tally *tally, double scale, struct encoder *encoder);
 
 #endif

@@ -196,3 +196,14 @@ struct watcher *watcher_new(struct thread_state *thread)
     munmap(watcher, sizeof *watcher);
     return NULL;
 }
+
+/* The time since the last burst is taken to be like the rest of the run. */
+void watcher_save(const struct watcher *watcher, struct encoder *encoder)
+{
+    struct access_threads_row totals = watcher->totals;
+    uint64_t counted = totals.counted_time;
+    totals.counted_time += counted ? watcher->unseen_time : 0;
+    services->encoder_row(encoder, TABLE_access_threads, &totals);
+    tally_save(&watcher->observer.tally,
+               counted ? (double)totals.counted_time / (double)counted : 1, encoder);
+}

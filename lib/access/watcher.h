@@ -48,6 +48,8 @@ extern _Atomic unsigned watchers_alive;
 /* Returns NULL, with errno set, if there is no memory for it. */
 struct watcher *watcher_new(struct thread_state *thread);
 
+void watcher_save(const struct watcher *watcher, struct encoder *encoder);
+
 /* The rest is for the watcher's own thread, and is async-signal-safe. */
 
 bool watcher_in_call(const struct watcher *watcher);

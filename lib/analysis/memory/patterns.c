@@ -247,7 +247,7 @@ static size_t choose_caches(const struct memory_model *model, uint64_t asked,
     size_t count = asked ? 1 : model->cache_count ? model->cache_count : COUNT_OF(typical_levels);
     for (size_t i = 0; i < count; i++) {
         struct cache_level *cache = &caches[i];
-        *cache = (struct cache_level){.is_last = i + 1 == count};
+        *cache = (struct cache_level){.is_first = i == 0, .is_last = i + 1 == count};
         cache->bytes = asked                ? asked
                        : model->cache_count ? model->caches[i].bytes
                                             : typical_levels[i].bytes;
@@ -273,8 +273,7 @@ struct pattern_search patterns_find(const struct memory_model *model, uint64_t c
     struct key_map kept = {.width = 3};
     double cost = search_sharing(&search, &kept, caches[cache_count > 1].bytes);
     for (size_t i = 0; i < cache_count; i++)
-        if (rung_of(caches[i].bytes) < model->judged_rungs)
-            cost += search_cache(&search, &kept, &caches[i]);
+        cost += search_cache(&search, &kept, &caches[i]);
     key_map_free(&kept);
 
     /* The misses cannot have taken longer than the run. */

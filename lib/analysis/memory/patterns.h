@@ -63,7 +63,7 @@ const struct access_links_row *const *links_from(const struct pattern_search *se
 
 struct cache_level {
     uint64_t bytes;
-    bool is_last;
+    bool is_first, is_last;
     /* Seconds that a fetch costs beyond a hit, if the processor can foresee it and if not. */
     double regular_cost;
     double irregular_cost;

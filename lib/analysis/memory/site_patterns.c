@@ -155,7 +155,7 @@ static enum pattern_kind judge_fetches(const struct pattern_search *search,
                                        struct evidence *evidence)
 {
     const struct access_rungs_row *evicted = evictions_near(site, rung_of(cache->bytes));
-    if (!evicted)
+    if (!evicted || rung_of(cache->bytes) >= search->model->judged_rungs)
         return PATTERN_NONE;
     bool dirties = site_dirties_lines(site, rung_of(cache->bytes));
     double lines = (double)evicted->evictions;
@@ -200,7 +200,7 @@ enum pattern_kind site_pattern(const struct pattern_search *search, const struct
     };
     if (site->row.kind == ACCESS_PREFETCH &&
         (double)site->row.fetches < idle_prefetch_miss_ratio * evidence->accesses) {
-        evidence->seconds = cache->is_last ? evidence->accesses * prefetch_seconds : 0;
+        evidence->seconds = cache->is_first ? evidence->accesses * prefetch_seconds : 0;
         return PATTERN_USELESS_PREFETCH;
     }
     enum pattern_kind kind = judge_fetches(search, site, cache, sweep_rung, evidence);
