@@ -18,8 +18,12 @@ MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 HOSTILE = "</script><img src=x onerror=alert(1)>\u00e9"
 SOURCE_TEXT = b"the others wait here"
 
-if "#define WITH_VIEWER 1" not in (BUILD / "config.h").read_text():
-    pytestmark = pytest.mark.skip(reason="this build has no HTML viewer")
+
+def has_part(name):
+    return f"#define WITH_{name} 1" in (BUILD / "config.h").read_text()
+
+
+pytestmark = pytest.mark.skipif(not has_part("VIEWER"), reason="this build has no HTML viewer")
 
 
 def subject(ranks, *arguments, options=(), **run_options):
@@ -41,6 +45,16 @@ def lammps():
     return profile(4, program, "-in", MELT, "-log", "none")
 
 
+def memory_example():
+    if not has_part("ACCESS"):
+        pytest.skip("this build has no memory-access analysis")
+    source = SOURCE / "examples" / "memory" / "line_utilization.c"
+    program = build(source, compiler=os.environ["CC"])
+    result = scratch_directory() / "result"
+    rankprof("run", "-o", result, "--collect", "memory-access", "--", program, 10000)
+    return result
+
+
 def exported_and_imported():
     directory = scratch_directory()
     rankprof("export", result_of("four"), "--to", "tau", "-o", directory / "tau")
@@ -53,6 +67,7 @@ RUNS = {
     "two": lambda: subject(2),
     "aborted": lambda: subject(2, "abort", status=None),
     "lammps": lammps,
+    "memory": memory_example,
     "imported": exported_and_imported,
     "detailed": lambda: generated(512),
     "binned": lambda: generated(3000),

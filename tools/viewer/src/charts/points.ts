@@ -1,5 +1,5 @@
 // Points on two axes, loose or joined: scatter plots, scaling curves, miss ratio by cache size.
-import { extent, group, leastIndex, range } from "d3-array";
+import { extent, group, leastIndex, range, sort } from "d3-array";
 import { scaleLog, type ScaleContinuousNumeric } from "d3-scale";
 import { line } from "d3-shape";
 import { formatRound, type Unit } from "../model/format";
@@ -77,7 +77,10 @@ export function pointChart(width: number, options: Plot): SVGSVGElement {
     drawing.append(svg("path", { d: `M${x(marker.x)} ${top}v${plot.height}`, class: "reference" }));
     drawing.append(chart.label(x(marker.x) + 5, top + 8, marker.name, { class: "halo" }));
   }
-  for (const [{ style, colour }, members] of bySeries) {
+  for (const [{ style, colour }, members] of sort(
+    bySeries,
+    ([series]) => series.style !== "guide",
+  )) {
     const corners = members.map((point): [number, number] => [x(point.x), y(point.y)]);
     if (style !== "dots") {
       drawing.append(

@@ -27,7 +27,8 @@ const STEPS: Partial<Record<Unit, Step[]>> = {
   number: COUNT_STEPS,
 };
 
-const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+// Halves go to the even neighbour, as in the sentences that printf wrote.
+const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0, roundingMode: "halfEven" });
 const short = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
 
 export function isQuantity(unit: Unit): boolean {
@@ -49,7 +50,7 @@ export function formatValue(value: number, unit: Unit): string {
   const scaled = value / size;
   if (unit === "fraction" && scaled > 0 && scaled < 0.05) return "< 0.1 %";
   if (unit === "fraction")
-    return scaled.toFixed(scaled && Math.abs(scaled) < 9.95 ? 1 : 0) + suffix;
+    return (scaled && Math.abs(scaled) < 9.95 ? scaled.toFixed(1) : whole.format(scaled)) + suffix;
   const exact = scaled === 0 || (size === 1 && unit !== "seconds" && Number.isInteger(scaled));
   return (
     (exact || Math.abs(scaled) >= 99.95 ? whole.format(scaled) : scaled.toPrecision(3)) + suffix

@@ -43,10 +43,8 @@ export function detailsPage(): Child[] {
   const others = Object.keys(currentRun().views)
     .filter((name) => !hasOwnPlace(name))
     .map((name) => view(name));
-  const [filled, empty] = [
-    others.filter(({ rows }) => rows[0]),
-    others.filter(({ rows }) => !rows[0]),
-  ];
+  const filled = others.filter(({ rows, absent }) => rows[0] && absent === null);
+  const empty = others.filter((table) => !filled.includes(table));
   return [
     ...filled.map((table) => tableCard(table, { bar: "time" })),
     tableCard(view("metadata"), { rows: 25 }),

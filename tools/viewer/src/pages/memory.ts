@@ -74,6 +74,7 @@ export function memoryPage(): Child[] {
   return [
     cacheCard(),
     tableCard(table, {
+      headings: { fetch_share: "Fetch share" },
       title: "Access patterns",
       columns,
       bar: "fetch_share",

@@ -154,9 +154,11 @@ function efficiencyCard(): HTMLElement {
 }
 
 function functionsCard(all: Routine[]): HTMLElement {
-  const rows = all.map(({ row, time, timeByRank, isMpi }) => {
-    return { ...row, time, by_rank: { time: timeByRank }, isMpi };
-  });
+  const rows = all
+    .filter(({ time }) => time > 0)
+    .map(({ row, time, timeByRank, isMpi }) => {
+      return { ...row, time, by_rank: { time: timeByRank }, isMpi };
+    });
   return tableCard(
     { ...view("mpi"), name: "functions", rows, rows_left_out: 0, notes: [], absent: null },
     {
@@ -182,6 +184,7 @@ export function overviewPage(): Child[] {
       title: "Where the ranks were",
       lead: "At their last snapshot; the odd ones first.",
       columns: STATUS_COLUMNS,
+      headings: { rank_list: "Ranks", file: "Where" },
     });
   return [status, verdict(), left, right, aboutCard()];
 }

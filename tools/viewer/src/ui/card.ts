@@ -71,14 +71,14 @@ export function note(text: string): HTMLElement {
 export function card(options: Card, draw: (width: number) => Child[]): HTMLElement {
   const { id, title, lead, half, controls, table } = options;
   const lack =
-    table && !table.rows[0] && (table.absent ?? options.empty ?? "This profile has none.");
+    table && (table.absent ?? (!table.rows[0] && (options.empty ?? "This profile has none.")));
   const body = html("div", { class: "body" }, ...(lack ? [absence(lack)] : draw(bodyWidth(half))));
   const heading = html("h2", {}, options.term ? term(options.term, title) : title);
   const saves = saveButtons(options, body.querySelector("svg.chart"));
   return html(
     "section",
     { class: half ? "card half" : "card", id: `card-${id}`, "aria-label": title },
-    html("div", { class: "row" }, heading, html("span", { class: "spacer" }), saves),
+    html("div", { class: "row" }, heading, html("span", { class: "spacer" }), !lack && saves),
     !lack && lead && html("p", { class: "lead" }, lead),
     !lack && controls && html("div", { class: "row controls" }, ...controls),
     body,

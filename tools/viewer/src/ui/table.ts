@@ -15,6 +15,8 @@ export interface Listing {
   columns?: string[];
   /** Columns to show besides. */
   also?: string[];
+  /** By column, where that of the text report does not suit. */
+  headings?: Record<string, string>;
   /** The column that gets bars, and a twin for the chosen rank. */
   bar?: string;
   colour?: (row: Row) => string;
@@ -90,7 +92,7 @@ export function listing(id: string, table: Table, options: Listing = {}): Child[
       choose({ [`sort.${id}`]: order }, true);
     };
     const control = explained(
-      button(headingOf(column), resort, `${id}/${column.name}`),
+      button(options.headings?.[column.name] ?? headingOf(column), resort, `${id}/${column.name}`),
       column.name,
     );
     return [
