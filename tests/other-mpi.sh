@@ -21,4 +21,5 @@ export LD_RUN_PATH=$prefix/lib OMPI_MCA_btl_tcp_if_include=lo FI_PROVIDER=tcp
 [ -f configure ] || autoreconf -i
 cd "$build"
 [ -f Makefile ] || ../../configure --enable-werror MPICC="$prefix/bin/mpicc" PYTHON=/usr/bin/python3
-make -s -j 2 "${@:-check-mpi}"
+make -s -j "$(nproc)" stage
+make -s "${@:-check-mpi}"

@@ -71,7 +71,7 @@ struct thread_calls {
     _Atomic uint64_t began; /* of the call in progress */
     uint64_t last_ended;
     void (*volatile after_call)(void); /* if set, the last step of each recorded call */
-    struct pair_table index; /* of sites, groups and cells */
+    struct pair_table index;           /* of sites, groups and cells */
     struct site *_Atomic sites;
     size_t peer_cells;
     struct site lost_site; /* these two take what there is no memory for, and are never saved */

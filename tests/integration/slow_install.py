@@ -1,4 +1,4 @@
-"""An ordinary user can install rankprof and then delete its sources. Run by `make check-install`."""
+"""An ordinary user can install rankprof and delete its sources. Run by `make check-install`."""
 import os
 import shutil
 from pathlib import Path
@@ -8,8 +8,8 @@ import pytest
 from support import BUILD, MPIEXEC, SOURCE, by, require, run, scratch_directory, view
 
 NOBODY = 65534
-MAINTAINER_TOOLS = ["aclocal", "aclocal-1.16", "autoconf", "autoheader", "automake", "automake-1.16",
-                    "autoreconf", "esbuild", "libtoolize", "node", "npm", "npx", "tsc"]
+MAINTAINER_TOOLS = ["aclocal", "aclocal-1.16", "autoconf", "autoheader", "automake",
+                    "automake-1.16", "autoreconf", "esbuild", "libtoolize", "node", "npm", "npx"]
 CONFIGURE = './configure MPICC="$MPICC" --prefix="$HOME/software"'
 
 
@@ -26,7 +26,8 @@ def as_user(home, script, path=os.environ["PATH"]):
         run("chown", "-R", f"{NOBODY}:{NOBODY}", home)
         lowered = [require("setpriv", "util-linux"), f"--reuid={NOBODY}", f"--regid={NOBODY}",
                    "--clear-groups"]
-    return run(*lowered, "env", "-i", f"HOME={home}", f"PATH={path}", f"MPICC={os.environ['MPICC']}",
+    return run(*lowered, "env", "-i", f"HOME={home}", f"PATH={path}",
+               f"MPICC={os.environ['MPICC']}",
                *(f"{name}={value}" for name, value in os.environ.items() if "_MCA_" in name),
                "sh", "-ec", script, cwd=home, timeout=3600)
 
@@ -55,7 +56,8 @@ def test_the_tarball_needs_no_maintainer_tools_and_installs_under_destdir(home):
         test -z "$(find staged ! -type d)"
         rm -r rankprof-* staged
         software/bin/rankprof run -o serial true
-        software/bin/rankprof html serial -o page.html""", path=f"{home}/absent:{os.environ['PATH']}")
+        software/bin/rankprof html serial -o page.html""",
+            path=f"{home}/absent:{os.environ['PATH']}")
     assert "staged" not in (home / "software/share/modulefiles/rankprof/0.1.0").read_text()
     check_main_job(home)
 

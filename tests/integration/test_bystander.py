@@ -96,7 +96,8 @@ def own_mpi_library():
     return re.search(r"libmpi(ch)?\.so\S* => (\S+)", run("ldd", LIBRARY).stdout)[2]
 
 
-@pytest.mark.parametrize("way", [PROFILED, ["env", f"LD_PRELOAD={LIBRARY}"]], ids=["run", "preload"])
+@pytest.mark.parametrize("way", [PROFILED, ["env", f"LD_PRELOAD={LIBRARY}"]],
+                         ids=["run", "preload"])
 def test_a_program_with_its_own_handle_on_mpi_is_told_why_it_has_no_calls(way):
     job = mpirun(2, *way, build("own_handle.c", "-ldl"), own_mpi_library())
     assert sum("dlsym" in line for line in messages(job)) == 1

@@ -118,7 +118,8 @@ def test_a_profile_holds_settings_and_no_other_variable():
     values = {row["name"]: row["value"] for row in view("result", "metadata")}
     assert kept.items() <= values.items() and values["kernel"] == platform.release()
     (rank_file,) = Path("result").glob("*.rprof")
-    assert b"hunter2" not in rank_file.read_bytes() and b"precondition" not in rank_file.read_bytes()
+    content = rank_file.read_bytes()
+    assert b"hunter2" not in content and b"precondition" not in content
     (row,) = query("result", "SELECT * FROM processes")
     assert (row["host"], row["cpus"], row["label"]) == (platform.node(), cpu, "first <try>")
     assert 1 << 20 < row["peak_memory"] < 1 << 30
@@ -145,5 +146,6 @@ def test_a_wrong_variable_is_told_once_and_the_job_is_profiled():
 
 
 def test_a_disabled_library_leaves_nothing():
-    job = mpirun(2, "env", f"LD_PRELOAD={LIBRARY}", "RANKPROF_DISABLE=Yes", build("bystander.c"), "x")
+    job = mpirun(2, "env", f"LD_PRELOAD={LIBRARY}", "RANKPROF_DISABLE=Yes",
+                 build("bystander.c"), "x")
     assert job.stdout == "done\n" * 2 and not messages(job) and not list(Path().iterdir())

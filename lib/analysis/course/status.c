@@ -159,7 +159,7 @@ static void note_cycle(struct table *table, const struct whereabouts_list *list,
             fprintf(out, " which waits for rank %" PRIu32, list->processes[cycle[0]].rank);
             break;
         }
-        const struct process *process = &list->processes[cycle[step % length]];
+        const struct process *process = &list->processes[cycle[step < length ? step : 0]];
         fprintf(out, "%srank %" PRIu32,
                 step > 1 ? ", which waits for "
                 : step   ? " waits for "

@@ -11,18 +11,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define PAPI_FUNCTIONS(F)                                                                         \
-    F(library_init)                                                                               \
-    F(thread_init)                                                                                \
-    F(unregister_thread)                                                                          \
-    F(multiplex_init)                                                                             \
-    F(strerror)                                                                                   \
-    F(event_name_to_code)                                                                         \
-    F(get_event_component)                                                                        \
-    F(get_component_info)                                                                         \
-    F(create_eventset)                                                                            \
+/* clang-format off */
+#define PAPI_FUNCTIONS(F) \
+    F(library_init) F(thread_init) F(unregister_thread) F(multiplex_init) F(strerror) \
+    F(event_name_to_code) F(get_event_component) F(get_component_info) F(create_eventset) \
     F(assign_eventset_component) F(attach) F(set_multiplex) F(add_event) F(start) F(read) F(stop) \
-        F(cleanup_eventset) F(destroy_eventset)
+    F(cleanup_eventset) F(destroy_eventset)
+/* clang-format on */
 
 #define DECLARE_POINTER(name) __typeof__(PAPI_##name) *name;
 static struct {

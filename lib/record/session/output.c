@@ -155,7 +155,7 @@ static bool share_file_name(const struct identity *one, const struct identity *o
 static void settle_directory(const struct identity *identity)
 {
     static const struct identity *settled;
-    if (identity == settled || identity->world.rank == 0 || identity->world.token)
+    if (identity->world.rank == 0 || identity->world.token || identity == settled)
         return;
     settled = identity;
     char before[PATH_MAX];

@@ -1,6 +1,6 @@
 /* Takes steps of one MPI_Allreduce, logs the time of each in log.RANK, and ends as it is told.
  *
- * Usage: endings HOW STEPS. Rank 1 does HOW after that many steps; with "finalize", all ranks do. */
+ * Usage: endings HOW STEPS. Rank 1 does HOW after that many steps; all ranks do "finalize". */
 #include <fcntl.h>
 #include <mpi.h>
 #include <pthread.h>

@@ -36,5 +36,7 @@ exec nsenter --target $south --mount --net --uts env -i PATH=/usr/bin:/bin HOME=
 END
 chmod +x remote-shell
 export OMPI_MCA_plm_rsh_agent="$PWD/remote-shell" PRTE_MCA_plm_ssh_agent="$PWD/remote-shell"
-export HYDRA_LAUNCHER=ssh HYDRA_LAUNCHER_EXEC="$PWD/remote-shell" UCX_TLS=self,tcp
+export HYDRA_LAUNCHER=ssh HYDRA_LAUNCHER_EXEC="$PWD/remote-shell"
+# Over TCP, MPICH 4.0 hangs in MPI_Finalize now and then, also without a profiler.
+export UCX_TLS=self,sysv
 "$@"

@@ -93,7 +93,7 @@ NOT_INLINED void spin_uncancellably() noexcept
 
 void *run_until_cancelled(void *unwound)
 {
-    Counted counted{*static_cast<int *>(unwound)};
+    [[maybe_unused]] Counted counted{*static_cast<int *>(unwound)};
     for (;;) {
         spin_uncancellably();
         pthread_testcancel();
@@ -139,8 +139,8 @@ void switch_stacks()
 int main(int argc, char **argv)
 try {
     const std::map<std::string, void (*)()> hazards = {
-        {"dlopen", load_and_unload}, {"dlsym", look_up},         {"dl_iterate_phdr", iterate},
-        {"malloc", allocate},        {"throw", throw_and_catch}, {"cancel", cancel},
+        {"dlopen", load_and_unload}, {"dlsym", look_up},           {"dl_iterate_phdr", iterate},
+        {"malloc", allocate},        {"throw", throw_and_catch},   {"cancel", cancel},
         {"fork", fork_and_wait},     {"coroutine", switch_stacks},
     };
     require(argc == 4);
