@@ -124,23 +124,31 @@ def test_the_only_finding_has_the_planted_kind_ranks_and_line(name):
         (problem.kind, problem.culprits, cause_line(name))]
 
 
+def traced_waits(name):
+    """The rows of the waits view that go back to the planted ranks and line."""
+    cause = PROBLEMS[name].culprits, cause_line(name)
+    return [row for row in view(planted(name).result, "waits")
+            if (row["late_ranks"], row["cause_line"]) == cause]
+
+
+def saving(name):
+    # A poll is so short that the profiler's own cost would count as part of the saving.
+    options = {"profiled": False} if name == "polling" else {}
+    return planted(name, **options).seconds - planted(name, True, **options).seconds
+
+
 @pytest.mark.parametrize("name", [name for name in PROBLEMS if PROBLEMS[name].waiting])
 def test_the_waiting_is_the_planted_delay_and_is_traced_to_it(name):
-    problem = PROBLEMS[name]
-    waits = [row for row in view(planted(name).result, "waits")
-             if (row["late_ranks"], row["cause_line"]) == (problem.culprits, cause_line(name))]
-    assert problem.wait_kind in [row["kind"] for row in waits]
+    waits = traced_waits(name)
+    assert PROBLEMS[name].wait_kind in [row["kind"] for row in waits]
     assert sum(row["wait_time"] for row in waits) == pytest.approx(
-        problem.waiting * planted(name).planted, rel=0.10)
+        PROBLEMS[name].waiting * planted(name).planted, rel=0.10)
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_the_gain_is_what_the_mended_program_saves(name):
     gain = view(planted(name).result, "findings")[0]["gain"]
-    # A poll is so short that the profiler's own cost would count as part of the saving.
-    options = {"profiled": False} if name == "polling" else {}
-    saved = planted(name, **options).seconds - planted(name, True, **options).seconds
-    assert gain == pytest.approx(saved, rel=0.25)
+    assert gain == pytest.approx(saving(name), rel=0.25)
 
 
 @pytest.mark.parametrize("name", PROBLEMS)

@@ -40,3 +40,8 @@ OTHER_TESTS += \
 	tests/integration/test_diff.py \
 	tests/integration/test_examples.py \
 	tests/integration/test_findings.py
+CLEANFILES += tests.lock urgent.lock
+
+BENCHMARKS += bench-findings
+bench-findings: stage
+	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/findings.py
