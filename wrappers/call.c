@@ -13,7 +13,7 @@ static _Atomic uint32_t unloads;
 static atomic_bool recording;
 static struct caller nobody = {.paths.entries.slots = &pair_table_empty};
 
-__thread struct caller *this_caller __attribute__((tls_model("initial-exec"))) = &nobody;
+THREAD_LOCAL struct caller *this_caller = &nobody;
 
 static void outdate_all_threads(void)
 {

@@ -59,7 +59,7 @@ struct call {
 };
 
 /* Never NULL: until a thread's first recorded call, a caller whose path cache is empty. */
-extern HIDDEN __thread struct caller *this_caller __attribute__((tls_model("initial-exec")));
+extern HIDDEN THREAD_LOCAL struct caller *this_caller;
 
 /* Calls are recorded from the start of MPI_Init to the end of MPI_Finalize. */
 void callers_start(void);

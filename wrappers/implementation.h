@@ -5,13 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "record/attributes.h"
 #include "wrappers/mpi_header.h"
-
-#define EXPORTED __attribute__((visibility("default")))
-#define HIDDEN __attribute__((visibility("hidden")))
-#define INLINE static inline __attribute__((always_inline))
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* In both families, a Fortran status has the bytes of a C status, but only an int's alignment. */
 typedef MPI_Status any_status __attribute__((aligned(sizeof(int))));

@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "locks/waits.h"
+#include "record/attributes.h"
 
 #define LOCK_VERSION "OMP_3.0"
 
@@ -54,7 +55,7 @@ static __attribute__((noinline)) void *find_local_runtime(struct wait_site *site
 static inline runtime_function *real_of(struct wait_site *site, uintptr_t caller)
 {
     void *real = atomic_load_explicit(&site->real, memory_order_relaxed);
-    return __builtin_expect(real != NULL, true) ? real : find_local_runtime(site, caller);
+    return LIKELY(real != NULL) ? real : find_local_runtime(site, caller);
 }
 
 static inline int wait_in(struct wait wait, runtime_function *real, PARAMETERS)
@@ -81,7 +82,7 @@ static inline int wait_in(struct wait wait, runtime_function *real, PARAMETERS)
     WAIT_SITE(test, "omp_lock", LOCK_VERSION);                                               \
     EXPORTED int name(PARAMETERS)                                                            \
     {                                                                                        \
-        if (__builtin_expect(real_of(&test##_site, CALLER)(ARGUMENTS), true))                \
+        if (LIKELY(real_of(&test##_site, CALLER)(ARGUMENTS)))                                \
             return 0;                                                                        \
         runtime_function *real = real_of(&name##_site, CALLER);                              \
         return wait_in(wait_begin_for_holder(&name##_site, CALLER, first), real, ARGUMENTS); \
@@ -116,27 +117,29 @@ static inline struct section *section_of(const void *lock)
     return NULL;
 }
 
-/* One entry point of a runtime may call another, which must not count again. */
-static inline int enter(struct wait_site *site, uintptr_t caller, const void *lock, PARAMETERS)
+static __attribute__((noinline)) int wait_to_enter(PARAMETERS, const void *lock,
+                                                   struct wait_site *site, uintptr_t caller)
 {
-    runtime_function *real = real_of(site, caller);
-    if (waiting_in_openmp)
-        return real(ARGUMENTS);
-    struct section *section = section_of(lock);
-    unsigned arrivals = section ? section->arrivals++ : 0;
-    if (__builtin_expect(section && arrivals == section->departures, true))
-        return wait_in((struct wait){0}, real, ARGUMENTS);
-    return wait_in(wait_begin_for_holder(site, caller, lock), real, ARGUMENTS);
+    return wait_in(wait_begin_for_holder(site, caller, lock), real_of(site, caller), ARGUMENTS);
 }
 
-static inline int leave(struct wait_site *site, uintptr_t caller, const void *lock, PARAMETERS)
+INLINE int enter(struct wait_site *site, uintptr_t caller, const void *lock, PARAMETERS)
 {
-    struct section *section = waiting_in_openmp ? NULL : section_of(lock);
+    struct section *section = section_of(lock);
+    unsigned arrivals = section ? section->arrivals++ : 0;
+    if (LIKELY(section && arrivals == section->departures))
+        return real_of(site, caller)(ARGUMENTS);
+    return wait_to_enter(ARGUMENTS, lock, site, caller);
+}
+
+INLINE int leave(struct wait_site *site, uintptr_t caller, const void *lock, PARAMETERS)
+{
+    struct section *section = section_of(lock);
     if (section) {
         lock_released(lock, caller);
         atomic_store_explicit(&section->departures, section->departures + 1, memory_order_relaxed);
     }
-    return wait_in((struct wait){0}, real_of(site, caller), ARGUMENTS);
+    return real_of(site, caller)(ARGUMENTS);
 }
 
 #define CRITICAL(name, action, lock)                          \
@@ -165,8 +168,9 @@ UNLOCK(omp_unset_nest_lock_)
 
 CRITICAL(GOMP_critical_start, enter, &unnamed_critical_section)
 CRITICAL(GOMP_critical_end, leave, &unnamed_critical_section)
-CRITICAL(GOMP_critical_name_start, enter, first)
-CRITICAL(GOMP_critical_name_end, leave, first)
+/* LLVM's runtime passes these on to its own entry points, so they count on the next byte. */
+CRITICAL(GOMP_critical_name_start, enter, (char *)first + 1)
+CRITICAL(GOMP_critical_name_end, leave, (char *)first + 1)
 CRITICAL(__kmpc_critical, enter, third)
 CRITICAL(__kmpc_critical_with_hint, enter, third)
 CRITICAL(__kmpc_end_critical, leave, third)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "locks/waits.h"
+#include "record/attributes.h"
 
 #define CONDITION_VERSION "GLIBC_2.3.2"
 
@@ -26,7 +27,7 @@
     EXPORTED int name parameters                               \
     {                                                          \
         int result = try(lock);                                \
-        if (__builtin_expect(result != EBUSY, true))           \
+        if (LIKELY(result != EBUSY))                           \
             return result;                                     \
         struct wait wait = begin(&name##_site, CALLER, lock);  \
         result = REAL(name) arguments;                         \

@@ -7,7 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define EXPORTED __attribute__((visibility("default")))
+#include "record/attributes.h"
+
 #define CALLER ((uintptr_t)__builtin_return_address(0))
 
 /* One interposed function. */
@@ -31,7 +32,7 @@ void *wait_site_resolve(struct wait_site *site);
 static inline void *wait_site_real(struct wait_site *site)
 {
     void *real = atomic_load_explicit(&site->real, memory_order_relaxed);
-    return __builtin_expect(real != NULL, true) ? real : wait_site_resolve(site);
+    return LIKELY(real != NULL) ? real : wait_site_resolve(site);
 }
 
 struct wait {
@@ -55,7 +56,7 @@ uint64_t waits_clock(void);
 
 /* Set while the thread is in a wait of the OpenMP runtime, which may use other waits to that end.
  */
-extern __thread bool waiting_in_openmp __attribute__((tls_model("initial-exec")));
+extern THREAD_LOCAL bool waiting_in_openmp;
 
 /* Locks share these by address. Each has a cache line, so that unrelated locks rarely meet. */
 struct lock_slot {
@@ -68,7 +69,7 @@ enum {
     LOCK_SLOT_BITS = 10,
 };
 
-extern struct lock_slot lock_slots[1 << LOCK_SLOT_BITS] __attribute__((visibility("hidden")));
+extern HIDDEN struct lock_slot lock_slots[1 << LOCK_SLOT_BITS];
 
 static inline struct lock_slot *lock_slot_of(const void *lock)
 {
@@ -80,8 +81,7 @@ void lock_note_holder(const void *lock, uintptr_t caller);
 /* Call just before the lock is given up. */
 static inline void lock_released(const void *lock, uintptr_t caller)
 {
-    if (__builtin_expect(atomic_load_explicit(&lock_slot_of(lock)->waiters, memory_order_relaxed),
-                         0))
+    if (UNLIKELY(atomic_load_explicit(&lock_slot_of(lock)->waiters, memory_order_relaxed)))
         lock_note_holder(lock, caller);
 }
 

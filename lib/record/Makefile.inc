@@ -1,5 +1,6 @@
 lib_librecord_la_SOURCES += \
 	%D%/arena.c %D%/arena.h \
+	%D%/attributes.h \
 	%D%/clock.c %D%/clock.h \
 	%D%/communicators.c %D%/communicators.h \
 	%D%/core.h \

@@ -7,10 +7,6 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-    NANOSECONDS = 1000000000,
-};
-
 struct reading {
     uint64_t ticks;
     uint64_t nanoseconds;
@@ -23,7 +19,7 @@ uint64_t clock_monotonic_nanoseconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec;
+    return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
 static bool kernel_trusts_counter(void)
@@ -70,7 +66,7 @@ uint64_t clock_ticks_per_second(void)
 {
     struct reading now = read_both_clocks();
     if (!clock_uses_counter || now.nanoseconds == origin.nanoseconds)
-        return NANOSECONDS;
-    return (uint64_t)((double)(now.ticks - origin.ticks) * NANOSECONDS /
+        return NANOSECONDS_PER_SECOND;
+    return (uint64_t)((double)(now.ticks - origin.ticks) * NANOSECONDS_PER_SECOND /
                       (double)(now.nanoseconds - origin.nanoseconds));
 }

@@ -5,7 +5,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-extern bool clock_uses_counter __attribute__((visibility("hidden")));
+#include "record/attributes.h"
+
+#define NANOSECONDS_PER_SECOND INT64_C(1000000000)
+#define MILLISECONDS(count) (UINT64_C(1000000) * (count))
+
+extern HIDDEN bool clock_uses_counter;
 
 /* Chooses the clock. Call once, before anything else here. The rest is async-signal-safe. */
 void clock_start(void);
@@ -33,8 +38,7 @@ static inline uint64_t clock_counter(void)
 
 static inline uint64_t clock_ticks(void)
 {
-    return __builtin_expect(clock_uses_counter, true) ? clock_counter()
-                                                      : clock_monotonic_nanoseconds();
+    return LIKELY(clock_uses_counter) ? clock_counter() : clock_monotonic_nanoseconds();
 }
 
 #endif

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "record/attributes.h"
+
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15
 
 struct pair_slot {
@@ -21,7 +23,7 @@ struct pair_table {
 };
 
 /* The slots of every empty table. Never written. */
-extern struct pair_slot pair_table_empty __attribute__((visibility("hidden")));
+extern HIDDEN struct pair_slot pair_table_empty;
 
 void pair_table_init(struct pair_table *table);
 
@@ -49,7 +51,7 @@ static inline void *pair_table_find(const struct pair_table *table, uint64_t fir
 {
     for (size_t index = pair_table_home(table, first, second);; index = (index + 1) & table->mask) {
         const struct pair_slot *slot = &table->slots[index];
-        if (__builtin_expect(slot->first == first && slot->second == second, true))
+        if (LIKELY(slot->first == first && slot->second == second))
             return slot->value;
         if (!slot->value)
             return NULL;

@@ -9,6 +9,7 @@
 #ifndef RANKPROF_RECORD_PATH_CACHE_H
 #define RANKPROF_RECORD_PATH_CACHE_H
 
+#include "record/attributes.h"
 #include "record/pair_table.h"
 
 enum {
@@ -52,7 +53,7 @@ static inline const struct stack_check *path_entry_mismatch(const struct path_en
     do {
 #pragma GCC unroll 4
         for (int i = 0; i < CHECKS_PER_ROUND; i++) {
-            if (__builtin_expect(*check[i].word != check[i].value, false))
+            if (UNLIKELY(*check[i].word != check[i].value))
                 return &check[i];
         }
         check += CHECKS_PER_ROUND;
@@ -67,10 +68,10 @@ static inline struct path_entry *path_cache_find(const struct path_cache *cache,
     uint64_t value = return_address;
     for (const void *place = frame;;) {
         struct path_entry *entry = pair_table_find(&cache->entries, value, (uintptr_t)place);
-        if (__builtin_expect(!entry, false))
+        if (UNLIKELY(!entry))
             return NULL;
         const struct stack_check *failed = path_entry_mismatch(entry);
-        if (__builtin_expect(!failed, true))
+        if (LIKELY(!failed))
             return entry;
         value = *failed->word;
         place = failed;

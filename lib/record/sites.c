@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "record/arena.h"
+#include "record/attributes.h"
 #include "record/frames.h"
 
 enum {
@@ -129,7 +130,7 @@ struct cell *cell_find(struct site *site, uint64_t key, const struct communicato
 {
     for (;; key |= PEER_BITS) {
         struct cell *cell = pair_table_find(&site->owner->index, (uintptr_t)site, key);
-        if (__builtin_expect(cell != NULL, true) || (cell = cell_create(site, key, communicator)))
+        if (LIKELY(cell != NULL) || (cell = cell_create(site, key, communicator)))
             return site->recent[(key & CELL_DETAIL) != 0] = cell;
         if ((key & PEER_BITS) == PEER_BITS)
             return &site->owner->lost_cell;

@@ -8,6 +8,7 @@
 
 #include <stdatomic.h>
 
+#include "record/attributes.h"
 #include "record/communicators.h"
 #include "record/pair_table.h"
 #include "record/threads.h"
@@ -109,14 +110,14 @@ static inline struct cell *site_cell(struct site *site, uint64_t key,
     struct cell *cell = site->recent[(key & CELL_DETAIL) != 0];
     if (communicator)
         key |= (uint64_t)communicator->row << CELL_COMMUNICATOR_SHIFT;
-    return __builtin_expect(cell->key == key, true) ? cell : cell_find(site, key, communicator);
+    return LIKELY(cell->key == key) ? cell : cell_find(site, key, communicator);
 }
 
 static inline void cell_add(struct cell *cell, uint64_t time, uint64_t sent, uint64_t received)
 {
     cell->calls++;
     cell->time += time;
-    if (__builtin_expect(time < cell->min_time, false))
+    if (UNLIKELY(time < cell->min_time))
         cell->min_time = time;
     if (!__builtin_constant_p(sent) || sent)
         cell->bytes_sent += sent;

@@ -1,4 +1,5 @@
 /* Hands each thread a state, and takes it back when the thread ends. */
+#include "record/attributes.h"
 #include "record/core.h"
 
 #include <pthread.h>
@@ -10,7 +11,7 @@
 #include "record/clock.h"
 #include "record/frames.h"
 
-static __thread struct thread_state *current __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL struct thread_state *current;
 static struct thread_state *_Atomic all_threads;
 static _Atomic uint32_t last_index;
 static pthread_key_t ending_key;

@@ -5,10 +5,9 @@
 #include <stdlib.h>
 #include <threads.h>
 
+#include "record/attributes.h"
 #include "record/sampling/sampler.h"
 #include "record/sampling/sampling.h"
-
-#define EXPORTED __attribute__((visibility("default")))
 
 THREAD_LOCAL bool thread_is_foreign;
 

@@ -8,10 +8,7 @@
 #include <time.h>
 
 #include "format/counter_sets.h"
-
-enum {
-    NANOSECONDS_PER_SECOND = 1000000000,
-};
+#include "record/clock.h"
 
 clockid_t kernel_cpu_clock(pid_t thread);
 

@@ -4,12 +4,11 @@
 
 #include <sched.h>
 
+#include "record/attributes.h"
 #include "record/sampling/meter.h"
 #include "record/sampling/timer.h"
 #include "record/stack.h"
 #include "record/threads.h"
-
-#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 struct sample_key {
     const char *function;

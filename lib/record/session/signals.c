@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "record/arena.h"
+#include "record/attributes.h"
 #include "record/clock.h"
 #include "record/recorder.h"
 #include "record/sampling/sampling.h"
@@ -24,7 +25,6 @@
 
 /* Once one rank has died, the launcher kills the others within milliseconds. */
 #define TIME_FOR_OTHER_RANKS MILLISECONDS(200)
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 enum {
     ALTERNATE_STACK_SIZE = 1 << 20,

@@ -6,11 +6,9 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
+#include "record/attributes.h"
+#include "record/clock.h"
 #include "record/session/session.h"
-
-#define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
-#define MILLISECONDS(count) (UINT64_C(1000000) * (count))
-#define EXPORTED __attribute__((visibility("default")))
 
 /* Whose profile this is. */
 struct identity {

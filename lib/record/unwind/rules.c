@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unwind.h>
 
+#include "record/attributes.h"
 #include "record/unwind/mappings.h"
 
 /* libunwind exports this for remote unwinders such as perf's, but declares it in no header. */
@@ -52,7 +53,7 @@ static struct cached_rule {
 static unw_addr_space_t symbolic_space;
 
 /* libunwind's allocator has a lock, which a handler must not wait for on the thread that has it. */
-static __thread volatile bool learning __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL volatile bool learning;
 
 bool unwind_read(uintptr_t address, uintptr_t *word, uintptr_t *good_page)
 {

@@ -94,7 +94,7 @@ static NOT_INLINED void wait_in_openmp(void)
     {
         double began = 0;
         if (omp_get_thread_num() == 1) {
-#pragma omp critical
+#pragma omp critical(journal)
             hold();
             omp_set_lock(&openmp_lock);
             hold();
@@ -103,7 +103,7 @@ static NOT_INLINED void wait_in_openmp(void)
         } else {
             want();
             began = seconds_on(CLOCK_MONOTONIC);
-#pragma omp critical
+#pragma omp critical(journal)
             printf("omp_critical %f\n", seconds_on(CLOCK_MONOTONIC) - began);
             want();
             TIMED("omp_lock", omp_set_lock(&openmp_lock));
