@@ -229,6 +229,9 @@ static void notify(enum recorder_event event)
     case RECORDER_INIT_BEGINS:
     case RECORDER_INIT_ENDED:
         hold(HELD_IN_INIT, event == RECORDER_INIT_BEGINS);
+        /* No tick comes in MPI_Init, and the next must not take that time for the program's. */
+        if (own_watcher)
+            watcher_account(own_watcher);
         break;
     case RECORDER_PAUSED:
     case RECORDER_RESUMED:

@@ -160,7 +160,6 @@ void ladder_access(struct ladder *ladder, struct tally *tally, struct line_acces
         struct access_site *site = tally_visit(tally, access.site);
         site->burst.narrow_fetches++;
         site->burst.fetches += age == CACHE_WAYS;
-        site->data_address = access.line * CACHE_LINE_BYTES +
-                             (access.words ? __builtin_ctz(access.words) * WORD_BYTES : 0);
+        site->data_address = address_of_access(access);
     }
 }

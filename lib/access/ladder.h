@@ -25,6 +25,12 @@ struct line_access {
     bool writes;
 };
 
+static inline uint64_t address_of_access(struct line_access access)
+{
+    return access.line * CACHE_LINE_BYTES +
+           (access.words ? __builtin_ctz(access.words) * WORD_BYTES : 0);
+}
+
 /* The use of a line reaches a cache when the one below evicts it. */
 struct line_use {
     uint16_t used;

@@ -101,6 +101,9 @@ static void examine(struct observer *observer, const uint64_t *records, size_t c
             take_step(site, (int64_t)(records[i] - site->last_address));
         site->batch = observer->batch;
         site->last_address = records[i];
+        /* A prefetch can be at fault without ever missing. */
+        if (site->kind == ACCESS_PREFETCH)
+            site->data_address = record_address(records[i]);
     }
     if (observer->has_company)
         sharing_examine(&observer->sharer, &observer->tally, records, count);
@@ -136,15 +139,22 @@ void observer_take(struct observer *observer, const uint64_t *records, size_t co
         check_whether_late(observer);
 }
 
+/* True of four numbers between each power of two and the next. */
+static bool has_few_digits(uint32_t number)
+{
+    return number == 0 || number >> __builtin_ctz(number) < 8;
+}
+
 static void name_data(struct observer *observer, const struct code_map *map, uint16_t number)
 {
     struct access_site *site = &observer->tally.sites[number];
     uintptr_t address = site->data_address;
     struct link_key key = {.frame = tally_frame(&observer->tally, number), .link = LINK_STACK};
     if (code_map_overlaps(map, address, 1)) {
-        /* Each address costs a frame, so the first stands for all. */
-        if (!site->global_frame)
+        /* Each address costs a frame, so it stands for ever more of the later ones. */
+        if (has_few_digits(site->global_uses))
             site->global_frame = frame_of_address(address);
+        site->global_uses++;
         key.link = LINK_GLOBAL;
         key.other = site->global_frame;
     } else if (address - observer->stack_start >= observer->stack_size) {

@@ -130,7 +130,7 @@ void sharing_follow(const struct sharer *sharer, struct tally *tally, struct lin
         owner->source_frame = owner->writer_frame;
         owner->taken_words = 0;
         count_transfer(tally, owner, LINK_TRANSFER, 1);
-        tally_visit(tally, access.site)->data_address = access.line * CACHE_LINE_BYTES;
+        tally_visit(tally, access.site)->data_address = address_of_access(access);
     }
     if (owner->taker == sharer->thread && (access.words & ~owner->taken_words)) {
         count_transfer(tally, owner, LINK_TRANSFER_BYTES,

@@ -44,6 +44,7 @@ struct access_site {
     uintptr_t instruction;
     uint32_t code_identity;
     uint32_t global_frame;
+    uint32_t global_uses; /* bursts in which data_address was that of a global */
 };
 
 struct link_key {

@@ -50,13 +50,17 @@ static void weigh_burst(struct watcher *watcher)
     struct observer *observer = &watcher->observer;
     double pace = pace_value(&watcher->pace);
     watcher->stage = STAGE_NEW;
-    if (!observer_end(observer, &watcher->map, pace * (double)watcher->unseen_time))
+    watcher->totals.burst_time += watcher_account(watcher);
+    double unseen = pace * (double)watcher->unseen_time + (double)watcher->unseen_accesses;
+    watcher->unseen_accesses += observer->accesses;
+    if (!observer_end(observer, &watcher->map, unseen))
         return;
     watcher->totals.bursts++;
     watcher->totals.observed += observer->accesses;
     if (pace > 0)
-        watcher->totals.counted_time += watcher->unseen_time + (double)observer->accesses / pace;
-    watcher->unseen_time = 0;
+        watcher->totals.counted_time +=
+            watcher->unseen_time + (double)watcher->unseen_accesses / pace;
+    watcher->unseen_time = watcher->unseen_accesses = 0;
 }
 
 void watcher_end_burst(struct watcher *watcher)
@@ -125,6 +129,8 @@ static enum engine_mode observe(struct engine_client *client, const uint64_t *re
         if (window.round != watcher->round)
             weigh_burst(watcher);
     }
+    if (!records)
+        watcher->unseen_accesses += count;
     if (!window.open)
         return ENGINE_LEAVE;
     if (watcher->stage == STAGE_NEW) {

@@ -33,8 +33,9 @@ struct watcher {
      * itself for as long as that handler runs. */
     void *volatile *volatile interruption;
     uint64_t round;
-    uint64_t accounted;   /* CPU time */
-    uint64_t unseen_time; /* spent in the program since the last burst that counted */
+    uint64_t accounted;       /* CPU time */
+    uint64_t unseen_time;     /* spent in the program since the last burst that counted */
+    uint64_t unseen_accesses; /* made since then while pacing, or in a burst that was too short */
     struct pace pace;
     struct access_threads_row totals;
     struct code_map map;

@@ -32,7 +32,7 @@ const struct run_option run_option_table[] = {
      "the ranks that --collect applies to, such as 0,8-15; by default all", RUN_OPTION_RANKS,
      MEMBER(collect_ranks)},
     {"access-budget", 0, "PERCENT", "RANKPROF_ACCESS_BUDGET",
-     "the most time that memory-access may add, or 'always' to watch every access; by default 25",
+     "the most time that memory-access may add, or 'always' for no pauses; by default 25",
      RUN_OPTION_BUDGET, MEMBER(access_budget), 25, 1, 1000},
     {"counters", 0, "LIST", "RANKPROF_COUNTERS",
      "sets (general, cache, frontend, branch, flops), PAPI event names, or none; by default the "
