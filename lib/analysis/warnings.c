@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "analysis/memory/model.h"
 #include "analysis/program_node.h"
 #include "analysis/text.h"
 
@@ -157,6 +158,8 @@ struct cell run_limits(struct table *table, struct selection *selection)
                                                     profile_text(profile, row->value));
     }
     key_map_free(&features);
+    if (too_short_for_bursts(selection))
+        *ARRAY_APPEND(&sentences) = format_text("memory-access: the run was too short to judge");
     return texts_cell(table, sentences.items, sentences.count);
 }
 

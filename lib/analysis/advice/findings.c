@@ -124,6 +124,7 @@ void report_finding(struct advisor *advisor, const struct finding *finding)
     struct table *table = advisor->table;
     const struct finding_rule *rule = advisor->rule;
     double whole = advisor->study->efficiency.elapsed + (finding->before_start ? finding->gain : 0);
+    whole /= fmax(finding->slowdown, 1);
     struct cell *row = table_add_row(table);
     row[KIND] = cell_text(table, rule->kind);
     row[TITLE] = cell_text(table, rule->title);

@@ -50,6 +50,7 @@ struct finding {
     const char *message;
     const char *advice; /* NULL for the rule's */
     bool before_start;  /* the gain is no part of the elapsed time, but comes on top of it */
+    double slowdown;    /* if set, the gain is that of a run so much faster than the measured one */
 };
 
 /* Whether a gain reaches the thresholds of the rule that is looking. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/advice/findings.h"
+#include "analysis/memory/model.h"
 #include "format/counter_sets.h"
 
 /* A core that reaches this is not held up by memory, and the gain is reckoned up to it. */
@@ -10,16 +11,24 @@ static const double sound_ipc = 1.0;
 static const double low_ipc = 0.7;
 static const double high_miss_ratio = 0.3;
 
+/* A pattern's gain is that of a run without bursts. */
+static bool is_worth_mending(struct advisor *advisor, struct table *patterns, size_t row)
+{
+    return worth_reporting(advisor, number_at(patterns, row, "gain") *
+                                        slowdown_by_bursts(advisor->study->everyone));
+}
+
 void look_for_memory_patterns(struct advisor *advisor)
 {
     struct table *patterns = consult(advisor, "memory-access");
     for (size_t row = 0; patterns && row < patterns->row_count; row++) {
         const char *kind = text_at(patterns, row, "kind");
-        double gain = number_at(patterns, row, "gain");
-        if (!kind || strcmp(kind, advisor->rule->kind) != 0 || !worth_reporting(advisor, gain))
+        if (!kind || strcmp(kind, advisor->rule->kind) != 0 ||
+            !is_worth_mending(advisor, patterns, row))
             continue;
         struct finding finding = finding_at_row(advisor, patterns, row);
-        finding.gain = gain;
+        finding.gain = number_at(patterns, row, "gain");
+        finding.slowdown = slowdown_by_bursts(advisor->study->everyone);
         finding.message = text_at(patterns, row, "message");
         finding.advice = text_at(patterns, row, "advice");
         report_finding(advisor, &finding);
@@ -31,8 +40,7 @@ static bool has_pattern(struct advisor *advisor, const char *function)
     struct table *patterns = consult(advisor, "memory-access");
     for (size_t row = 0; function && patterns && row < patterns->row_count; row++) {
         const char *other = text_at(patterns, row, "function");
-        if (other && strcmp(other, function) == 0 &&
-            worth_reporting(advisor, number_at(patterns, row, "gain")))
+        if (other && strcmp(other, function) == 0 && is_worth_mending(advisor, patterns, row))
             return true;
     }
     return false;

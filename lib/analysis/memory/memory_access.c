@@ -88,14 +88,12 @@ static bool fill(struct table *table, struct profile *profile, const struct view
     enum model_outcome outcome = model_load(&model, table, profile, request);
     if (outcome != MODEL_READY)
         return outcome == MODEL_ABSENT;
-    if (model.can_judge) {
-        struct pattern_search search = patterns_find(&model, request->cache_bytes);
-        for (size_t i = 0; i < search.patterns.count; i++)
-            add_pattern(table, &search, &search.patterns.items[i]);
-        patterns_free(&search);
-        if (request->cache_bytes && rung_of(request->cache_bytes) >= model.judged_rungs)
-            table_note(table, "The bursts saw too few misses to judge a cache of that size.");
-    }
+    struct pattern_search search = patterns_find(&model, request->cache_bytes);
+    for (size_t i = 0; i < search.patterns.count; i++)
+        add_pattern(table, &search, &search.patterns.items[i]);
+    patterns_free(&search);
+    if (request->cache_bytes && rung_of(request->cache_bytes) >= model.judged_rungs)
+        table_note(table, "The bursts saw too few misses to judge a cache of that size.");
     model_free(&model);
     return true;
 }

@@ -131,27 +131,45 @@ static void load_caches(struct memory_model *model)
     }
 }
 
-/* Returns the totals, with the bursts of the thread that had the most on an average rank. */
-static struct access_threads_row load_threads(struct memory_model *model, bool *collected)
+struct coverage {
+    bool collected;
+    struct access_threads_row total;
+    /* Of the busiest thread, on an average rank. */
+    uint64_t bursts;
+    double seconds;
+};
+
+static struct coverage coverage_of(struct selection *selection)
 {
-    const struct rows *threads = selection_rows(model->selection, TABLE_access_threads);
-    struct access_threads_row total = {0};
-    uint64_t most_bursts = 0;
+    const struct rows *threads = selection_rows(selection, TABLE_access_threads);
+    struct coverage coverage = {0};
     for (size_t n = 1; n <= threads->count; n++) {
         uint32_t ranks = threads->holders[n - 1];
         struct access_threads_row row = {0};
         if (!ranks)
             continue;
-        *collected = true;
+        coverage.collected = true;
         add_row(TABLE_access_threads, &row, ROW(threads, access_threads, n));
-        add_row(TABLE_access_threads, &total, &row);
-        model->elapsed_seconds =
-            fmax(model->elapsed_seconds, (double)row.counted_time / 1e9 / ranks);
-        most_bursts = row.bursts / ranks > most_bursts ? row.bursts / ranks : most_bursts;
+        add_row(TABLE_access_threads, &coverage.total, &row);
+        coverage.seconds = fmax(coverage.seconds, (double)row.counted_time / 1e9 / ranks);
+        if (row.bursts / ranks > coverage.bursts)
+            coverage.bursts = row.bursts / ranks;
     }
-    model->thread_seconds = (double)total.counted_time / 1e9;
-    total.bursts = most_bursts;
-    return total;
+    return coverage;
+}
+
+double slowdown_by_bursts(struct selection *selection)
+{
+    struct access_threads_row total = coverage_of(selection).total;
+    double spent = (double)total.burst_time + (double)total.native_time;
+    return total.counted_time ? fmax(spent / (double)total.counted_time, 1) : 1;
+}
+
+bool too_short_for_bursts(struct selection *selection)
+{
+    struct coverage coverage = coverage_of(selection);
+    return coverage.collected &&
+           (coverage.bursts < ENOUGH_BURSTS || coverage.total.observed < LEAST_TO_JUDGE);
 }
 
 static bool is_modelled(uint64_t bytes)
@@ -166,16 +184,17 @@ static bool is_modelled(uint64_t bytes)
 enum model_outcome model_load(struct memory_model *model, struct table *table,
                               struct profile *profile, const struct view_request *request)
 {
-    static const char remedy[] = "Run for 5 s or more, or with --access-budget always.";
+    static const char remedy[] = "Run for 5 s or more, or raise --access-budget.";
     *model = (struct memory_model){.profile = profile};
     if ((request->cache_bytes && !is_modelled(request->cache_bytes)) ||
         !(model->selection = request_selection(profile, request)))
         return MODEL_FAILED;
-    bool collected = false;
-    struct access_threads_row total = load_threads(model, &collected);
-    if (total.observed == 0) {
-        if (collected)
-            table_absent(table, "The run was too short to judge: no burst saw it. %s", remedy);
+    struct coverage coverage = coverage_of(model->selection);
+    struct short_text observed = text_quantity((double)coverage.total.observed, UNIT_COUNT);
+    if (coverage.total.observed < LEAST_TO_JUDGE) {
+        if (coverage.collected)
+            table_absent(table, "The run was too short to judge: the bursts saw %s accesses. %s",
+                         observed.text, remedy);
         else
             table_absent(table, "Memory accesses were not recorded on these ranks; "
                                 "rankprof run --collect memory-access records them.");
@@ -183,6 +202,8 @@ enum model_outcome model_load(struct memory_model *model, struct table *table,
         return MODEL_ABSENT;
     }
     struct access_rungs_row pooled[CACHE_RUNGS] = {0};
+    model->thread_seconds = (double)coverage.total.counted_time / 1e9;
+    model->elapsed_seconds = coverage.seconds;
     load_sites(model, pooled);
     load_caches(model);
     model->links = selection_rows(model->selection, TABLE_access_links);
@@ -191,14 +212,13 @@ enum model_outcome model_load(struct memory_model *model, struct table *table,
     for (model->judged_rungs = 1; model->judged_rungs < CACHE_RUNGS; model->judged_rungs++)
         if (outcomes(&pooled[model->judged_rungs]) < LEAST_PER_RUNG)
             break;
-    model->can_judge = total.observed >= LEAST_TO_JUDGE;
-    if (!model->can_judge || total.bursts < ENOUGH_BURSTS)
+    if (too_short_for_bursts(model->selection))
         table_note(table, "The run was too short to judge well (bursts: %llu). %s",
-                   (unsigned long long)total.bursts, remedy);
+                   (unsigned long long)coverage.bursts, remedy);
     table_note(
         table,
         "Estimates from %s accesses seen in bursts, for a 16-way cache of each thread's own.",
-        text_quantity((double)total.observed, UNIT_COUNT).text);
+        observed.text);
     return MODEL_READY;
 }
 

@@ -31,7 +31,6 @@ struct memory_model {
     unsigned judged_rungs;  /* how many of the smallest have any evidence */
     double thread_seconds;  /* of all threads, at native speed */
     double elapsed_seconds; /* the same for the busiest thread of an average rank */
-    bool can_judge;         /* enough was seen to name patterns */
 };
 
 enum model_outcome {
@@ -43,6 +42,12 @@ enum model_outcome {
 enum model_outcome model_load(struct memory_model *model, struct table *table,
                               struct profile *profile, const struct view_request *request);
 void model_free(struct memory_model *model);
+
+/* How many times longer the watched threads took than they would have without bursts. */
+double slowdown_by_bursts(struct selection *selection);
+
+/* Whether accesses were recorded, but too few of them to trust. */
+bool too_short_for_bursts(struct selection *selection);
 
 uint64_t curve_point_bytes(size_t point);
 

@@ -7,6 +7,7 @@ enum {
     LEAST_EVICTIONS = 16,
     LARGER_THAN_A_STRUCTURE = 4096, /* bytes of stride */
     POWER_OF_BLOCKING = 16,         /* how many times a block is taken to be used in the cache */
+    ACCESSES_WHEN_BLOCKED = 80, /* for each fetch: more than one pass makes, even byte by byte */
 };
 
 static const double poor_use = 0.55;
@@ -125,7 +126,8 @@ static void find_reuses(const struct pattern_search *search, const struct memory
 static enum pattern_kind judge_reuse(const struct reuse reuses[REUSE_KINDS], bool dirties,
                                      struct evidence *evidence)
 {
-    double blockable = dirties ? 0 : reuses[REUSE_IN_LOOP].share;
+    bool is_blocked = evidence->accesses > evidence->fetches * ACCESSES_WHEN_BLOCKED;
+    double blockable = dirties || is_blocked ? 0 : reuses[REUSE_IN_LOOP].share;
     bool fusable = reuses[REUSE_AFTER_LOOP].share >= blockable;
     const struct reuse *reuse = &reuses[fusable ? REUSE_AFTER_LOOP : REUSE_IN_LOOP];
     if (reuse->share < least_reused || !reuse->commonest)

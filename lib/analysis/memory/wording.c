@@ -99,7 +99,7 @@ static bool is_allocator(const struct speech *speech, const struct node *node)
 {
     const char *file = profile_text(speech->profile, node->file);
     const char *function = profile_text(speech->profile, node->function);
-    return strstr(function, "alloc") || strstr(function, "operator new") ||
+    return (function && (strstr(function, "alloc") || strstr(function, "operator new"))) ||
            (file && strncmp(file, "/usr/include/", strlen("/usr/include/")) == 0);
 }
 
