@@ -7,9 +7,7 @@ AS_IF([test "$with_zydis" = no], [access_state="left out: --without-zydis"],
   [AC_CHECK_HEADER([Zydis/Encoder.h],
      [AC_CHECK_LIB([Zydis], [ZydisEncoderEncodeInstructionAbsolute], [have_access=yes])])
    access_state="left out: no Zydis 4 (Debian: libzydis-dev; RHEL: zydis-devel)"])
-AS_IF([test "$have_access" = yes],
-  [access_state=yes
-   AC_DEFINE([HAVE_ACCESS], [1], [Define if the memory-access analysis is built.])],
+AS_IF([test "$have_access" = yes], [access_state=yes],
   [test "$with_zydis" = yes], [RANKPROF_MISSING([Zydis 4 on x86-64], [libzydis-dev], [zydis-devel])])
 RANKPROF_SUMMARY([Memory access], [$access_state])
 AM_CONDITIONAL([HAVE_ACCESS], [test "$have_access" = yes])

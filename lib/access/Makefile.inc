@@ -38,4 +38,37 @@ tests_unit_test_engine_SOURCES = tests/unit/test_engine.c tests/unit/random_code
 tests_unit_test_engine_LDADD = lib/libengine.la $(CMOCKA_LIBS)
 OTHER_TESTS += tests/unit/test_engine
 endif
+
+MPI_TESTS += tests/integration/test_memory_ranks.py
+OTHER_TESTS += \
+	tests/integration/test_memory_patterns.py \
+	tests/integration/test_memory_results.py
+
+BENCHMARKS += bench-access
 endif
+
+memoryexampledir = $(docdir)/examples/memory
+dist_memoryexample_DATA = \
+	examples/memory/blocking.c \
+	examples/memory/example.h \
+	examples/memory/false_sharing.c \
+	examples/memory/line_utilization.c \
+	examples/memory/loop_fusion.c \
+	examples/memory/loop_order.F90 \
+	examples/memory/non_temporal.c \
+	examples/memory/random_access.c \
+	examples/memory/transfer_utilization.c \
+	examples/memory/true_sharing.c \
+	examples/memory/useless_prefetch.c \
+	examples/memory/writeback_utilization.c
+
+# For example: make bench-access T='accuracy LAMMPS'
+bench-access: stage
+	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/access.py $(T)
+
+# Too slow for `make check`: more random code, and longer runs with default settings.
+check-access: stage tests/unit/test_engine$(EXEEXT)
+	tests/unit/test_engine 10000
+	@$(TEST_SETTINGS) cd $(srcdir) && RANKPROF_TEST_THOROUGH=1 \
+	    $(PYTEST) tests/integration/test_memory_*.py
+.PHONY: check-access

@@ -1,20 +1,16 @@
-"""The memory-access analysis beside Cachegrind: `cost`, `accuracy` or `predictions`, optionally
-followed by the names of the programs to try."""
+"""The memory-access analysis beside Cachegrind. Without arguments it measures everything; else
+`cost`, `accuracy`, `predictions` or `sharing`, optionally followed by the names of programs."""
 import os
-import resource
+import statistics
 import sys
-import time
 
-from memory_examples import (KIB, MIB, NO_STRINGS, cachegrind_for, example, run_cachegrind, watch)
-from support import SOURCE, by, require, run, view
+from cachegrind import NO_STRINGS, cachegrind_command, cachegrind_for
+from memory_examples import KIB, MIB, SHARING, STEPS, example, lammps, watch
+from support import MPIEXEC, RANKPROF, SOURCE, build, by, require, run, scratch_directory, view
 
 SIZES = (32 * KIB, MIB, 8 * MIB)
 TEXT = "/usr/share/lammps/potentials/Cu_mishin1.eam.alloy"
-
-
-def lammps(steps):
-    return [require("lmp", "lammps"), "-in", SOURCE / "tests" / "data" / "memory.lammps", "-log",
-            "none", "-var", "cells", "24", "-var", "steps", str(steps)]
+COST_RUNS = 3
 
 
 def xz(steps):
@@ -25,51 +21,50 @@ def of_example(name, mended=False):
     return lambda steps: [example(name, mended), str(steps)]
 
 
-# The command for a number of steps; steps for about 5 s; two numbers that Cachegrind can bear.
-PROGRAMS = {
-    "LAMMPS": (lammps, 250, (10, 20)),
-    "xz": (xz, 36, (1, 2)),
-    "line_utilization": (of_example("line_utilization"), 75000, (2, 12)),
-    "writeback_utilization": (of_example("writeback_utilization"), 70000, (2, 12)),
-    "loop_order": (of_example("loop_order"), 2500, (2, 4)),
-    "random_access": (of_example("random_access"), 1800, (1, 2)),
-    "blocking": (of_example("blocking"), 1500, (1, 2)),
-    "loop_fusion": (of_example("loop_fusion"), 30000, (2, 6)),
-    "non_temporal": (of_example("non_temporal"), 550, (1, 2)),
-    "useless_prefetch": (of_example("useless_prefetch"), 20000000, (1000, 2000)),
-}
+# Two numbers of steps that Cachegrind can bear.
+FAULTS = {"line_utilization": (2, 12), "writeback_utilization": (2, 12), "loop_order": (2, 4),
+          "random_access": (1, 2), "blocking": (1, 2), "loop_fusion": (2, 6),
+          "non_temporal": (1, 2), "useless_prefetch": (1000, 2000)}
+# The command for a number of steps; the steps for about 5 s; those for Cachegrind.
+PROGRAMS = {"LAMMPS": (lammps, 250, (10, 20)), "xz": (xz, 36, (1, 2)),
+            **{name: (of_example(name), STEPS[name], short) for name, short in FAULTS.items()}}
 
 
-def timed(action, *arguments, **options):
-    """Returns the elapsed time, the CPU time and the action's result."""
-    def cpu_time():
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-    began, used = time.monotonic(), cpu_time()
-    result = action(*arguments, **options)
-    return time.monotonic() - began, cpu_time() - used, result
+def metered(*command, launcher=()):
+    """The elapsed seconds and the peak memory of a command, or of its largest rank."""
+    meter = build(SOURCE / "tests" / "bench" / "meter.c", compiler=os.environ["CC"])
+    lines = run(*launcher, meter, *command, timeout=3600).stdout.splitlines()
+    readings = [line.split()[1:] for line in lines if line.startswith("meter:")]
+    return [max(map(float, column)) for column in zip(*readings)]
 
 
 def cost(names):
-    print(f"{'':18}{'native':>9}{'rankprof':>10}{'(CPU time)':>12}{'more memory':>13}"
+    commands = {name: ((), command_of(steps), command_of(short[0]))
+                for name, (command_of, steps, short) in PROGRAMS.items()}
+    commands["LAMMPS-2-ranks"] = (MPIEXEC, "-n", 2), lammps(2 * PROGRAMS["LAMMPS"][1]), None
+    commands["false_sharing"] = (), of_example("false_sharing")(STEPS["false_sharing"]), None
+    print(f"{f'Median of {COST_RUNS}':22}{'native':>9}{'rankprof':>10}{'more memory':>13}"
           f"{'Cachegrind':>12}   target: 1.3 x, 64 MB")
-    for name in names or ("LAMMPS", "xz", "random_access"):
-        command_of, steps, short = PROGRAMS[name]
-        timer = [require("time", "time"), "-f", "%M"]
-        command = command_of(steps)
-        native, native_cpu, plain = timed(run, *timer, *command)
-        watched, watched_cpu, (result, _) = timed(watch, *command)
-        peak = view(result, "ranks")[0]["peak_memory"] - int(plain.stderr.split()[-1]) * KIB
-        simulated, bare = (timed(action, *arguments)[1] for action, arguments in (
-            (run_cachegrind, (command_of(short[0]), MIB)), (run, command_of(short[0]))))
-        print(f"{name:18}{native:7.2f} s{watched / native:8.2f} x{watched_cpu / native_cpu:10.2f} x"
-              f"{peak / 1e6:10.0f} MB{simulated / bare:10.0f} x", flush=True)
-    return True
+    all_met = True
+    for name in names or ("LAMMPS", "LAMMPS-2-ranks", "xz", "random_access"):
+        launcher, command, short = commands[name]
+        watching = RANKPROF, "run", "-o", scratch_directory(), "--collect", "memory-access", "--"
+        runs = [[*metered(*command, launcher=launcher),
+                 *metered(*watching, *command, launcher=launcher)] for _ in range(COST_RUNS)]
+        native, native_peak, watched, peak = map(statistics.median, zip(*runs))
+        all_met &= watched <= 1.3 * native and peak - native_peak <= 64e6
+        print(f"{name:22}{native:7.2f} s{watched / native:8.2f} x"
+              f"{(peak - native_peak) / 1e6:10.0f} MB", end="")
+        if short:
+            simulated = metered(*cachegrind_command(MIB, os.devnull), *short)[0]
+            print(f"{simulated / metered(*short)[0]:10.0f} x", end="")
+        print(flush=True)
+    return all_met
 
 
 def accuracy(names):
     print(f"Misses per data access, in per cent: rankprof / Cachegrind\n{'':22}"
-          + "".join(f"{size // KIB:>16} KiB" for size in SIZES))
+          + "".join(f"{size // KIB:>15} KiB " for size in SIZES))
     all_close = True
     for name in names or list(PROGRAMS)[:-1]:
         command_of, steps, short = PROGRAMS[name]
@@ -87,11 +82,10 @@ def accuracy(names):
 
 
 def predictions(names):
-    print(f"{'Drop in fetches, 1 MiB':24}{'predicted':>14}{'Cachegrind':>14}")
+    print(f"{'Drop in fetches, 1 MiB':24}{'predicted':>15}{'Cachegrind':>15}   target: within 25 %")
     all_close = True
-    for name in names or list(PROGRAMS)[2:]:
+    for name in names or FAULTS:
         command_of, steps, short = PROGRAMS[name]
-        steps //= 2
         before, after = (cachegrind_for(of_example(name, mended), steps, short, MIB)
                          for mended in (False, True))
         # To Cachegrind a non-temporal store is like any other: what goes is its write misses.
@@ -100,16 +94,24 @@ def predictions(names):
         predicted = first["fetches"] - first["predicted_fetches"]
         close = first["kind"] == name and abs(predicted - drop) <= max(0.25 * drop, 1e4)
         all_close &= close
-        print(f"{name:24}{predicted:14,.0f}{drop:14,.0f} {' ' if close else '!'}", flush=True)
-    if not names and len(os.sched_getaffinity(0)) > 1:
-        for name, steps in (("false_sharing", 50000000), ("true_sharing", 50000000),
-                            ("transfer_utilization", 30000)):
-            before, after = (timed(run, example(name, mended), steps)[0] for mended in (False, True))
-            all_close &= after < before
-            print(f"{name:24}{before:.2f} s, mended {after:.2f} s")
+        print(f"{name:24}{predicted:15,.0f}{drop:15,.0f} {' ' if close else '!'}", flush=True)
     return all_close
 
 
-if __name__ == "__main__":
-    sys.exit(not {"cost": cost, "accuracy": accuracy, "predictions": predictions}[sys.argv[1]](
-        sys.argv[2:]))
+def sharing(names):
+    print(f"{'Two threads':24}{'planted':>9}{'mended':>9}")
+    all_faster = True
+    for name in names or SHARING:
+        before, after = (metered(example(name, mended), STEPS[name] // 4)[0]
+                         for mended in (False, True))
+        all_faster &= after < before
+        print(f"{name:24}{before:7.2f} s{after:7.2f} s", flush=True)
+    return all_faster
+
+
+PARTS = {part.__name__: part for part in (cost, accuracy, predictions, sharing)}
+if sys.argv[1:2] and sys.argv[1] not in PARTS or not set(sys.argv[2:]) <= {
+        *PROGRAMS, *SHARING, "LAMMPS-2-ranks"}:
+    sys.exit(__doc__)
+if not all([PARTS[part](sys.argv[2:]) for part in sys.argv[1:2] or PARTS]):
+    print("A target was missed.")

@@ -1,0 +1,79 @@
+"""The `cache` view gives the miss ratios that follow from a program's source, across ranks."""
+from pathlib import Path
+
+import pytest
+
+from memory_examples import KIB, MIB, watch
+from support import MPIEXEC, build, by, line_of, rankprof, view
+
+SWEEPS = "memory/sweeps.c"
+ROUNDS = 150
+WORDS = 4 * MIB // 8
+
+
+def sweeps(rounds, *options):
+    return watch(build(SWEEPS), rounds, budget="always", launcher=(MPIEXEC, "-n", 3),
+                 options=options)[0]
+
+
+@pytest.fixture(scope="module")
+def result():
+    return sweeps(ROUNDS)
+
+
+def loop(marker):
+    return "--loop", f"sweeps.c:{line_of(SWEEPS, marker)}"
+
+
+@pytest.mark.parametrize("options, words, ratios", [
+    (("--ranks", 0), 2, (1 / 8, 1 / 16 + 1 / 256, 0)),
+    (("--ranks", 1), 1, (1, 1, 0)),
+    ((), 4, (9 / 16, 17 / 32, 0)),
+    (("--function", "read_sparsely"), 2, (1, 1, 0)),
+    (loop("the small loop"), 1, (1 / 8, 1 / 128, 0)),
+    (loop("the large loop"), 1, (1 / 8, 1 / 8, 0)),
+])
+def test_the_miss_ratios_of_ranks_functions_and_loops(result, options, words, ratios):
+    curve = by("cache_bytes", view(result, "cache", *options))
+    assert [curve[size]["miss_ratio"] for size in (32 * KIB, MIB, 8 * MIB)] == pytest.approx(
+        ratios, rel=0.2, abs=0.003)
+    assert curve[MIB]["accesses"] == pytest.approx(ROUNDS * words * WORDS, rel=0.25)
+
+
+def test_a_pattern_adds_up_over_its_ranks(result):
+    def patterns(*options):
+        return view(result, "memory-access", "--cache-size", "1M", *options)
+    whole = patterns()[0]
+    assert (whole["kind"], whole["line"]) == ("line_utilization", line_of(SWEEPS, "the fault"))
+    assert whole["fetches"] == pytest.approx(
+        sum(patterns("--ranks", rank)[0]["fetches"] for rank in (1, 2)), rel=0.01)
+    assert "line_utilization" not in [row["kind"] for row in patterns("--ranks", 0)]
+
+
+def test_what_mpi_copies_is_left_out(result):
+    assert view(result, "cache", "--function", "*memmove*") == []
+    assert by("function", view(result, "mpi"))["MPI_Sendrecv"]["calls"] == 3 * ROUNDS
+
+
+def test_the_machines_levels_and_the_size_asked_about_are_marked(result):
+    levels = {row["level"]: row for row in view(result, "cache", "--cache-size", "1280K")}
+    assert levels["asked"]["cache_bytes"] == 1280 * KIB
+    assert levels["asked"]["miss_ratio"] == pytest.approx(17 / 32, rel=0.2)
+    first = Path("/sys/devices/system/cpu/cpu0/cache/index0/size")
+    if first.exists():
+        assert f"{levels['L1']['cache_bytes'] // KIB}K\n" == first.read_text()
+
+
+def test_a_rank_that_did_not_collect_says_so():
+    result = sweeps(50, "--collect-ranks", 1)
+    assert view(result, "cache")[0]["miss_ratio"] == pytest.approx(1, rel=0.1)
+    report = rankprof("report", result, "--view", "cache", "--ranks", 0)
+    assert "not recorded on these ranks" in report.stdout + report.stderr
+
+
+@pytest.mark.parametrize("options, cause", [
+    (("--cache-size", "1K"), "must lie between"), (("--loop", "sweeps.c"), "FILE:LINE"),
+    (("--loop", "sweeps.c:1"), "no loop at sweeps.c:1")])
+def test_a_wrong_question_is_refused(result, options, cause):
+    refusal = rankprof("report", result, "--view", "cache", *options, status=None)
+    assert refusal.returncode != 0 and cause in refusal.stderr
