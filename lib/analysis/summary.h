@@ -13,4 +13,7 @@ enum {
 
 void summary_print(FILE *out, const struct table *table, const struct text_style *style);
 
+/* The findings view in the words of the first screen. */
+void findings_print(FILE *out, const struct table *table, const struct text_style *style);
+
 #endif

@@ -33,6 +33,15 @@ def test_an_example_has_its_problem_until_mended(source, ranks, arguments, kind,
     assert result_of(output) == result_of(mended_output)
 
 
+def test_no_gain_is_promised_that_the_cores_cannot_give():
+    cores = ",".join(map(str, urgent.CORES[:2]))
+    result, _ = urgent.profile(4, "taskset", "-c", cores, build(EXAMPLES / "heat.c", "-lm"), 200,
+                               env={"OMPI_MCA_mpi_yield_when_idle": "1"})
+    (gain,) = [row["gain"] for row in view(result, "findings") if row["kind"] == "load_imbalance"]
+    work = sum(row["self_time"] for row in view(result, "hotspots", "--group", "user"))
+    assert view(result, "summary")[0]["elapsed"] - gain >= 0.99 * work / 2
+
+
 def test_the_matrix_product_spends_its_time_in_the_loop_along_rows():
     source = EXAMPLES / "matmul.f90"
     before, output = urgent.profile(2, build(source))

@@ -1,6 +1,7 @@
 """Planted problems are found, with their kind, ranks, line, waiting and gain."""
 import functools
 import json
+import re
 from collections import namedtuple
 from pathlib import Path
 
@@ -29,6 +30,8 @@ WAITS = {
     "chain": Problem(4, "late_sender", [3], 4, "late_sender", (96, 48)),
     "pipeline": Problem(4, "late_sender", [0, 1, 2], 3, "late_sender", (96, 24)),
     "halo": Problem(6, "load_imbalance", [4], 5, "late_sender", (56, 16)),
+    "odd_even": Problem(2, "load_imbalance", [0], 1, "late_sender", (72, 48)),
+    "long_task": Problem(4, "load_imbalance", [1], step=(49, 24)),
     "bottleneck": Problem(4, "rank_bottleneck", [0], 3, "late_sender", (48, 16)),
     "node": Problem(4, "slow_node", [2, 3], 1, "wait_at_collective", (72, 24)),
     "start": Problem(2, "slow_startup", [1]),
@@ -36,26 +39,33 @@ WAITS = {
 COSTS = {
     "busy": Problem(2, "load_imbalance", [1], 1, "wait_at_barrier"),
     "small_messages": Problem(2, "small_messages", [0, 1]),
+    "many_barriers": Problem(2, "many_barriers", [0, 1]),
+    "repeated_setup": Problem(2, "repeated_setup", [0, 1]),
     "polling": Problem(2, "polling", [0, 1]),
     "small_io": Problem(2, "small_io", [0, 1]),
     "serial_io": Problem(2, "serial_io", [0, 1], 1, "wait_at_barrier"),
+    "file_io": Problem(2, "file_io", [0, 1]),
     "serial_section": Problem(1, "serial_section", None),
     "thread_imbalance": Problem(1, "thread_imbalance", None),
+    "openmp_overhead": Problem(1, "openmp_overhead", None),
     "lock_contention": Problem(1, "lock_contention", [0]),
     "oversubscription": Problem(2, "oversubscription", [0, 1]),
 }
 PROBLEMS = {**WAITS, **COSTS}
-# Scenarios of planted_waits.c that have tests of their own.
+# Scenarios that have tests of their own.
 SCENARIOS = {
     **PROBLEMS,
     "two_phases": Problem(3, step=[72]),
-    **dict.fromkeys(["bandwidth", "dozing", "helper", "intruder", "printing", "spinning"],
+    "jitter": Problem(2, step=[56]),
+    "opposite": Problem(2, step=[48]),
+    "critical": Problem(1),
+    **dict.fromkeys(["bandwidth", "dozing", "helper", "intruder", "printing", "spinning", "sweep"],
                     Problem(2)),
 }
 
 
 def source_of(name):
-    return "planted_costs.c" if name in COSTS else "planted_waits.c"
+    return "planted_costs.c" if name in [*COSTS, "critical"] else "planted_waits.c"
 
 
 def prefix_of(name, mended, rank):
@@ -108,6 +118,11 @@ def undisturbed_run(name, mended, **options):
 def planted(name, mended=False, **options):
     return (undisturbed_run(name, mended, **options)
             or pytest.skip("the machine is so busy that it added delays to five runs in a row"))
+
+
+def words_of(result, *options):
+    """A report's text on one line."""
+    return " ".join(rankprof("report", result, *options).stdout.split())
 
 
 def cause_line(name):
@@ -184,6 +199,47 @@ def test_moving_much_data_is_not_blamed_on_any_rank():
     result = planted("bandwidth").result
     assert view(result, "findings") == []
     assert view(result, "summary")[0]["mpi_fraction"] > 0.9
+    assert "moving data, 256 KiB in each call" in words_of(result)
+
+
+def test_equal_work_that_ends_at_different_calls_is_no_late_sender():
+    assert view(planted("jitter").result, "findings") == []
+
+
+def test_opposite_imbalances_that_end_on_one_line_do_not_cancel():
+    (finding,) = view(planted("opposite").result, "findings")
+    assert (finding["kind"], finding["ranks"]) == ("load_imbalance", [0, 1])
+    assert finding["gain"] == pytest.approx(STEPS * 0.016, rel=0.25)
+
+
+def test_work_that_all_ranks_do_in_turn_is_named_without_collecting_sleeps():
+    (finding,) = view(planted("sweep", locks=False).result, "findings")
+    assert (finding["kind"], finding["ranks"], finding["line"]) == (
+        "late_sender", [0], cause_line("sweep"))
+
+
+def test_a_controller_may_wait_for_its_workers():
+    assert "hands out tasks" in words_of(planted("long_task", True).result)
+
+
+def test_a_critical_section_is_one_finding_with_or_without_collecting_locks():
+    (finding,) = view(planted("critical").result, "findings")
+    assert (finding["kind"], finding["line"]) == ("lock_contention", cause_line("critical"))
+    (finding,) = view(planted("critical", locks=False).result, "findings")
+    assert f"planted_costs.c:{cause_line('critical')}" in finding["message"]
+    assert "critical section" in finding["advice"]
+
+
+def test_the_findings_view_prints_the_advice_and_its_evidence():
+    result = planted("barrier").result
+    (finding,) = view(result, "findings")
+    assert f"{finding['message']} {finding['advice']} Evidence: --view waits" in words_of(
+        result, "--view", "findings")
+
+
+def test_the_first_screen_gives_the_c_librarys_time_to_the_call_that_the_program_makes():
+    first_row = rankprof("report", planted("file_io").result).stdout.split("where\n")[1]
+    assert re.match(rf"\S*fprintf.* planted_costs.c:{cause_line('file_io')} file_io ", first_row)
 
 
 def test_polling_for_a_late_sender_is_one_finding_that_names_the_sender():

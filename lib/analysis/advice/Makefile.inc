@@ -1,5 +1,6 @@
 lib_libanalysis_a_SOURCES += \
 	lib/analysis/advice/cause.c \
+	lib/analysis/advice/controllers.c \
 	lib/analysis/advice/delays.c \
 	lib/analysis/advice/delays.h \
 	lib/analysis/advice/diff.c \
@@ -16,8 +17,11 @@ lib_libanalysis_a_SOURCES += \
 	lib/analysis/advice/portrait.c \
 	lib/analysis/advice/portrait.h \
 	lib/analysis/advice/rules_calls.c \
+	lib/analysis/advice/rules_cores.c \
 	lib/analysis/advice/rules_delays.c \
+	lib/analysis/advice/rules_files.c \
 	lib/analysis/advice/rules_memory.c \
+	lib/analysis/advice/rules_startup.c \
 	lib/analysis/advice/rules_threads.c \
 	lib/analysis/advice/study.c \
 	lib/analysis/advice/study.h \

@@ -225,7 +225,10 @@ static uint64_t thread_of_site(const struct study *study, size_t site)
     return thread;
 }
 
-struct cause find_cause(const struct study *study, const struct delay *delay)
+/* Without `against_waiter`, all of the late process's time is suspect. Sets *sampled to that time.
+ */
+static struct cause search_cause(const struct study *study, const struct delay *delay,
+                                 bool against_waiter, double *sampled)
 {
     struct profile *profile = study->profile;
     struct search search = {study, study->within, .lines.keys.width = 1};
@@ -241,12 +244,15 @@ struct cause find_cause(const struct study *study, const struct delay *delay)
     }
 
     add_process(&search, delay->late, LATE);
-    if (delay->shape == DELAY_EXCESS)
+    if (against_waiter)
         add_process(&search, delay->waiter, WAITER);
     struct suspects functions = group_by_function(profile, &search.lines);
     double seen = 0;
-    for (size_t i = 0; i < functions.list.count; i++)
+    *sampled = 0;
+    for (size_t i = 0; i < functions.list.count; i++) {
         seen += excess_of(&functions.list.items[i]);
+        *sampled += functions.list.items[i].seconds[LATE];
+    }
 
     size_t best = best_suspect(study, delay, &functions, NOT_FOUND, false);
     if (best != NOT_FOUND && seen >= delay->amount / 4) {
@@ -256,11 +262,24 @@ struct cause find_cause(const struct study *study, const struct delay *delay)
         cause.partial = excess < 0.85 * fmin(seen, delay->amount);
         /* Where all ranks spend the same in all, only the amount points to the cause. */
         size_t next = best_suspect(study, delay, &functions, best, false);
-        if (delay->shape != DELAY_EXCESS && next != NOT_FOUND &&
+        if (!against_waiter && !cause.io && next != NOT_FOUND &&
             fabs(excess_of(&functions.list.items[next]) - excess) < excess / 5)
             cause.rival = cause_in(&search, delay, next, end).frame;
     }
     suspects_free(&functions);
     suspects_free(&search.lines);
+    return cause;
+}
+
+struct cause find_cause(const struct study *study, const struct delay *delay)
+{
+    double sampled = 0;
+    struct cause cause = search_cause(study, delay, delay->shape == DELAY_EXCESS, &sampled);
+    if (cause.exact || work_is_shared(delay) || delay->shape != DELAY_EXCESS ||
+        useful_time(study, delay->late) - sampled > delay->amount / 2)
+        return cause;
+    /* The late process was on a CPU throughout, so the waiter must run the same code later. */
+    cause = search_cause(study, delay, false, &sampled);
+    cause.common = cause.exact;
     return cause;
 }

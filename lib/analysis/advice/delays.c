@@ -228,6 +228,34 @@ static bool waited_itself(struct tracer *tracer, const struct link *link, struct
     return total >= enough(link);
 }
 
+static double waiting_in_all(struct tracer *tracer, size_t process)
+{
+    const struct stay *stays = portrait_of(&tracer->portraits, process);
+    double seconds = 0;
+    for (size_t place = 0; place < tracer->portraits.sites.count; place++)
+        seconds += stays[place].wait;
+    return seconds;
+}
+
+/* Ranks that make their calls in another order, such as Send and Recv against Recv and Send, have
+ * the same work in different gaps. That shows in an excess which is more than the waiter ever
+ * waits. Returns the waiter's seconds that match it. */
+static double same_work_elsewhere(struct tracer *tracer, const struct link *link, double excess,
+                                  double waiting)
+{
+    if (excess <= 1.2 * waiting)
+        return 0;
+    const struct stay *late = portrait_of(&tracer->portraits, link->late);
+    const struct stay *waiter = portrait_of(&tracer->portraits, link->waiter);
+    double match = 0;
+    for (size_t place = 0; place < tracer->portraits.sites.count; place++) {
+        double surplus = waiter[place].gap - late[place].gap;
+        if (fabs(surplus - excess) < fabs(match - excess))
+            match = surplus;
+    }
+    return excess > 2 * waiting || excess - match >= enough(link) ? match : 0;
+}
+
 /* How much of a stay a delay of this shape can account for. */
 static double share_of(enum delay_shape shape, bool in_call, bool io, const struct stay *late,
                        const struct stay *waiter)
@@ -236,7 +264,7 @@ static double share_of(enum delay_shape shape, bool in_call, bool io, const stru
         return in_call ? late->cost - waiter->cost : late->gap - waiter->gap;
     if (in_call)
         return io ? late->cost : 0;
-    return shape == DELAY_ROTATING ? late->varying_gap : late->gap;
+    return shape == DELAY_ROTATING ? varying_gap(late) : late->gap;
 }
 
 /* Looks for the place where the late process spent at least `least` seconds in the given way. */
@@ -246,6 +274,7 @@ static bool locate(struct tracer *tracer, const struct link *link, enum delay_sh
     const struct study *study = tracer->study;
     const struct stay *late = portrait_of(&tracer->portraits, link->late);
     const struct stay *waiter = portrait_of(&tracer->portraits, link->waiter);
+    double waiting = waiting_in_all(tracer, link->waiter);
     double best = 0;
     for (size_t place = 0; place < tracer->portraits.sites.count; place++) {
         size_t site = tracer->portraits.sites.items[place];
@@ -255,6 +284,10 @@ static bool locate(struct tracer *tracer, const struct link *link, enum delay_sh
         double blamed = shape == DELAY_EXCESS ? already_blamed(tracer, link, site) : 0;
         for (int in_call = 0; in_call <= 1; in_call++) {
             double amount = share_of(shape, in_call, io, &late[place], &waiter[place]);
+            double matched = shape == DELAY_EXCESS && !in_call
+                                 ? same_work_elsewhere(tracer, link, amount, waiting)
+                                 : 0;
+            amount -= matched;
             /* What comes just before the call in which the others wait is the first suspect. */
             bool adjacent = !in_call && site == model_of(tracer, link->row)->site;
             double score = (adjacent ? 4 : 1) * (amount - blamed);
@@ -270,7 +303,7 @@ static bool locate(struct tracer *tracer, const struct link *link, enum delay_sh
                 .waiter = link->waiter,
                 .wait_kind = model_of(tracer, link->row)->kind,
                 .wait_site = model_of(tracer, link->row)->site,
-                .waiter_amount = in_call ? waiter[place].cost : waiter[place].gap,
+                .waiter_amount = in_call ? waiter[place].cost : waiter[place].gap + matched,
             };
         }
     }
@@ -301,7 +334,9 @@ static bool locate_without_excess(struct tracer *tracer, const struct link *link
     double each = enough(link) / communicator_size(study, link->row);
     if (repeated && locate(tracer, link, DELAY_ROTATING, each, delay))
         return true;
-    return pairwise && locate(tracer, link, DELAY_IN_TURN, enough(link), delay);
+    /* Ranks that really work in turn wait for about as long as they work. */
+    return pairwise && locate(tracer, link, DELAY_IN_TURN, enough(link), delay) &&
+           delay->amount <= 2 * waiting_in_all(tracer, link->waiter);
 }
 
 /* The chain has closed on itself or was lost, as in a halo exchange where nearly all ranks wait. */
@@ -350,6 +385,7 @@ static size_t add_delay(struct delays *delays, const struct study *study, struct
             continue;
         /* A delay that ends in a send is first of all a late send, whoever else waits later. */
         if (wait_is_for_peer(delay->wait_kind) && !wait_is_for_peer(earlier->wait_kind) &&
+            !work_is_shared(earlier) &&
             strcmp(mpi_function_group(study->sites.items[delay->site].function),
                    "point-to-point") == 0) {
             earlier->waiter = delay->waiter;
@@ -359,6 +395,7 @@ static size_t add_delay(struct delays *delays, const struct study *study, struct
         }
         return i;
     }
+    compare_workers(study, delay);
     find_late_ranks(study, delay);
     delay->cause = find_cause(study, delay);
     *ARRAY_APPEND(&delays->list) = *delay;

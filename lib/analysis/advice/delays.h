@@ -18,6 +18,7 @@ struct cause {
     bool exact;      /* if not, nothing was seen of it, and the frame is where it ends */
     bool io;         /* it reads or writes files */
     bool asleep;     /* it uses no CPU */
+    bool common;     /* the waiter runs it for as long, but at another point of the step */
     bool partial;    /* other functions have a part in the delay */
     double late;     /* seconds at that line on the late process */
     double waiter;   /* and on the one that waits */
@@ -36,6 +37,8 @@ struct delay {
     size_t wait_site;         /* and where */
     double waiter_amount;     /* the waiter's own seconds in the same place */
     bool circular;            /* the late process also waits, in the end, for the waiter */
+    bool of_workers;          /* the late process is one of several that a controller serves */
+    double above_workers;     /* and has these seconds more than their mean */
 
     ARRAY(uint32_t) ranks; /* all that are late in this way, in the late process's job */
     struct cause cause;
@@ -62,7 +65,19 @@ void find_late_ranks(const struct study *study, struct delay *delay);
 bool find_overall_excess(const struct study *study, struct delay *delay);
 bool delay_has_rank(const struct study *study, const struct delay *delay, size_t process);
 
+/* Whether the client brings its data to the server alone, which serves others too. */
+bool serves_many(const struct study *study, size_t server, size_t client);
+/* Measures a worker's delay against the other workers, not against their idle controller. */
+void compare_workers(const struct study *study, struct delay *delay);
+
 struct cause find_cause(const struct study *study, const struct delay *delay);
+
+/* Whether the waiting rank does the same kind of work, only less of it. */
+static inline bool work_is_shared(const struct delay *delay)
+{
+    return delay->shape == DELAY_ROTATING ||
+           (delay->shape == DELAY_EXCESS && delay->waiter_amount > delay->amount / 100);
+}
 
 /* Seconds outside MPI over the whole run. */
 static inline double useful_time(const struct study *study, size_t process)

@@ -2,8 +2,10 @@
 #include "analysis/advice/findings.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "analysis/compute/common.h"
+#include "analysis/summary.h"
 
 /* Their advice depends on the loop, and comes with the memory-access view. */
 #define MEMORY_RULE(kind, title)                                                 \
@@ -15,12 +17,13 @@
 static const struct finding_rule rules[] = {
     {"slow_startup", "Slow start-up", 0.10, 0.5, "ranks", look_for_slow_startup,
      "Before MPI_Init: read input after it, on one rank, and broadcast it; keep libraries and "
-     "Python "
-     "modules on a local disk. In MPI_Init: ask your site for the fastest launcher settings."},
-    {"oversubscription", "More threads than cores", 0.05, 0.03, "ranks", look_for_oversubscription,
+     "Python modules on a local disk. In MPI_Init: ask your site for the fastest launcher "
+     "settings."},
+    {"oversubscription", "More threads than cores", 0.05, 0.03, "binding",
+     look_for_oversubscription,
      "Start fewer ranks or threads on each node, or give each its own cores, as with "
      "mpirun --map-by slot:PE=THREADS --bind-to core."},
-    {"shared_cores", "Other processes take the cores", 0.2, 0.03, "ranks", look_for_shared_cores,
+    {"shared_cores", "Waiting for a core", 0.2, 0.03, "ranks", look_for_shared_cores,
      "Ask for whole nodes, and look for stray processes on them. Until then, trust no time in this "
      "profile."},
     {"polling", "Polling", 0.05, 0.03, "sites", look_for_polling,
@@ -30,7 +33,13 @@ static const struct finding_rule rules[] = {
      "Gather the data in memory and read or write a megabyte or more at a time, or use one "
      "collective call such as MPI_File_write_all."},
     {"small_messages", "Many small messages", 0.10, 0.03, "sizes", look_for_small_messages,
-     "Pack the values for each destination into one buffer, and pass them in one call."},
+     "Pack the values for each destination into one buffer, and pass them in one call. If a step "
+     "sends only one such message, the ranks have too little work: use fewer."},
+    {"many_barriers", "Many barriers", 0.10, 0.03, "sites", look_for_many_barriers,
+     "Remove the barriers that the result does not need, for messages keep their own order. "
+     "Otherwise do more work between two of them."},
+    {"repeated_setup", "Repeated set-up", 0.05, 0.03, "sites", look_for_repeated_setup,
+     "Create the communicator, datatype or window once, before the loop, and keep it."},
     {"load_imbalance", "Load imbalance", 0.05, 0.03, "waits", look_for_delays,
      "Share this work evenly over all ranks: divide it by its cost, not by its count."},
     {"late_sender", "Late sender", 0.05, 0.03, "waits", look_for_delays,
@@ -49,15 +58,23 @@ static const struct finding_rule rules[] = {
     {"serial_io", "Serialised I/O", 0.05, 0.03, "waits", look_for_delays,
      "Let all ranks read or write their parts at the same time, with collective MPI-IO or a "
      "library such as parallel HDF5."},
+    {"file_io", "File I/O", 0.10, 0.03, "tree", look_for_file_io,
+     "Keep files open, move large blocks in binary instead of text, and write less often. "
+     "--collect locks shows the files, and the time spent waiting for them."},
     {"serial_section", "Serial section", 0.05, 0.03, "waits", look_for_delays,
      "Divide this work among the ranks and combine the parts, for example with MPI_Allgather."},
     {"serial_section", "Serial section", 0.05, 0.03, "concurrency", look_for_serial_sections,
      "Put this code into a parallel region, or run more ranks with fewer threads each."},
+    {"lock_contention", "Lock contention", 0.05, 0.03, "locks", look_for_lock_contention,
+     "Do less while holding the lock, or give each thread its own data and combine it at the end."},
     {"thread_imbalance", "Imbalance between threads", 0.10, 0.03, "concurrency",
      look_for_thread_imbalance,
      "Give the threads equal work, for example with schedule(dynamic) or schedule(guided)."},
-    {"lock_contention", "Lock contention", 0.05, 0.03, "locks", look_for_lock_contention,
-     "Do less while holding the lock, or give each thread its own data and combine it at the end."},
+    {"openmp_overhead", "Parallel regions are too small", 0.10, 0.03, "concurrency",
+     look_for_openmp_overhead,
+     "Give each parallel region more work: parallelise an outer loop, or join neighbouring "
+     "regions. "
+     "Run short loops on one thread."},
     MEMORY_RULE("line_utilization", "Poor use of fetched cache lines"),
     MEMORY_RULE("writeback_utilization", "Poor use of written cache lines"),
     MEMORY_RULE("loop_order", "Wrong loop order"),
@@ -74,8 +91,7 @@ static const struct finding_rule rules[] = {
      "them."},
     {"low_ipc", "Few instructions per cycle", 0.05, 0.03, "hotspots", look_for_low_ipc,
      "The core mostly waits, most often for memory: run with --collect memory-access. If that "
-     "finds "
-     "nothing, look for divisions and unpredictable branches."},
+     "finds nothing, look for divisions and unpredictable branches."},
 };
 
 enum {
@@ -144,6 +160,14 @@ void report_finding(struct advisor *advisor, const struct finding *finding)
     row[EVIDENCE] = cell_text(table, rule->evidence);
 }
 
+bool has_reported(const struct advisor *advisor, const char *kind)
+{
+    for (size_t row = 0; row < advisor->table->row_count; row++)
+        if (strcmp(table_row(advisor->table, row)[KIND].text, kind) == 0)
+            return true;
+    return false;
+}
+
 void blame_largest(const struct advisor *advisor, const double *values, struct finding *finding)
 {
     const struct study *study = advisor->study;
@@ -200,6 +224,53 @@ struct finding finding_at_row(const struct advisor *advisor, const struct table 
                             .line = number_at(table, row, "line")};
 }
 
+static bool has_idle_controller(const struct advisor *advisor)
+{
+    return advisor->delays.list.count > 0 && advisor->delays.list.items[0].of_workers;
+}
+
+static void note_costliest_call(const struct advisor *advisor)
+{
+    const struct study *study = advisor->study;
+    const struct site *worst = NULL;
+    for (size_t i = 0; i < study->sites.count; i++) {
+        const struct site *site = &study->sites.items[i];
+        if (site->job == study->job && !call_starts_or_ends_mpi(site->function) &&
+            site->time > (worst ? worst->time : 0))
+            worst = site;
+    }
+    if (!worst)
+        return;
+    struct table *table = advisor->table;
+    bool moves_data = worst->payload >= 1024 * worst->calls && worst->wait <= worst->noise;
+    table_note(table, "MPI takes %s of the time, most of all in %s. %s",
+               SAY_SHARE(study->efficiency.mpi_fraction),
+               say_call(table, study->profile, worst->function, worst->frame),
+               moves_data ? SAY(table,
+                                "The time goes to moving data, %s in each call, and not to late "
+                                "ranks. Move less, or overlap it with work.",
+                                SAY_BYTES(worst->payload / worst->calls))
+                          : "No single cause stands out; the waits and sizes views show more.");
+}
+
+/* Silence would pass for health. */
+static void note_what_is_unexplained(const struct advisor *advisor)
+{
+    const struct study *study = advisor->study;
+    struct table *table = advisor->table;
+    bool efficient = !(study->efficiency.parallel_efficiency < 0.8);
+    if (study->efficiency.elapsed < 0.1)
+        table_note(table, "This is too short a time to judge by. Profile some seconds at least.");
+    else if (!efficient && selection_has_rows(study->chosen, TABLE_pending))
+        table_note(table, "Some ranks are in MPI calls that have not returned. `rankprof status` "
+                          "shows what they wait for, and names a deadlock.");
+    else if (!efficient && has_idle_controller(advisor))
+        table_note(table, "One rank hands out tasks and waits for its workers, which lowers the "
+                          "efficiency. The workers have about equal work.");
+    else if (!efficient)
+        note_costliest_call(advisor);
+}
+
 static void apply_rules(struct table *table, const struct study *study,
                         const struct view_request *request)
 {
@@ -214,6 +285,8 @@ static void apply_rules(struct table *table, const struct study *study,
     };
     for (advisor.rule = rules; advisor.rule < rules + COUNT_OF(rules); advisor.rule++)
         advisor.rule->look(&advisor);
+    if (table->row_count == 0)
+        note_what_is_unexplained(&advisor);
     for (size_t i = 0; i < advisor.consulted.count; i++)
         table_free(advisor.consulted.items[i].table);
     free(advisor.consulted.items);
@@ -223,33 +296,15 @@ static void apply_rules(struct table *table, const struct study *study,
     delays_free(&advisor.delays);
 }
 
-/* Silence would pass for health. */
-static void note_what_is_unexplained(struct table *table, const struct study *study)
-{
-    if (table->row_count > 0 || !(study->efficiency.parallel_efficiency < 0.8) ||
-        study->efficiency.elapsed < 0.1)
-        return;
-    if (selection_has_rows(study->chosen, TABLE_pending))
-        table_note(table, "Some ranks are in MPI calls that have not returned. `rankprof status` "
-                          "shows what they wait for, and names a deadlock.");
-    else
-        table_note(table,
-                   "MPI takes %s of the time, but no late rank or wasteful habit stands out. "
-                   "The sites and sizes views show which messages cost it.",
-                   SAY_SHARE(study->efficiency.mpi_fraction));
-}
-
 static bool fill(struct table *table, struct profile *profile, const struct view_request *request)
 {
     struct study study;
     if (!study_begin(&study, profile, request))
         return false;
-    if (isnan(study.efficiency.elapsed)) {
+    if (isnan(study.efficiency.elapsed))
         table_absent(table, "No chosen rank has an elapsed time to judge by.");
-    } else {
+    else
         apply_rules(table, &study, request);
-        note_what_is_unexplained(table, &study);
-    }
     study_end(&study);
     return true;
 }
@@ -261,4 +316,5 @@ const struct view view_findings = {
     .heeds = HEEDS_RANKS | HEEDS_REGION | HEEDS_CACHE_SIZE,
     .sort = "gain",
     .fill = fill,
+    .print = findings_print,
 };

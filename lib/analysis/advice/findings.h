@@ -28,7 +28,9 @@ struct advisor {
     struct problem *problems; /* made from the delays when the first rule needs them */
     size_t problem_count;
     struct thread_usage threads;
-    double starved; /* the share of its time that other processes take from the worst rank */
+    double starved;   /* the share of its time that other processes take from the worst rank */
+    double unclaimed; /* waiting at explained sites that their findings cannot save */
+    double idleness_explained; /* seconds for which findings say why threads do not work */
     ARRAY(struct consulted {
         const struct view *view;
         struct table *table;
@@ -58,6 +60,9 @@ bool worth_reporting(const struct advisor *advisor, double gain);
 
 /* Adds a finding of that rule. */
 void report_finding(struct advisor *advisor, const struct finding *finding);
+
+/* Whether an earlier rule has reported this kind. */
+bool has_reported(const struct advisor *advisor, const char *kind);
 
 /* Seconds summed over the studied ranks, as seconds of elapsed time. */
 static inline double per_rank(const struct advisor *advisor, double seconds)
@@ -90,11 +95,23 @@ const char *say_cause(const struct advisor *advisor, const struct delay *delay);
 void look_for_polling(struct advisor *advisor);
 void look_for_small_messages(struct advisor *advisor);
 void look_for_small_io(struct advisor *advisor);
+void look_for_many_barriers(struct advisor *advisor);
+void look_for_repeated_setup(struct advisor *advisor);
+
+/* rules_startup.c */
 void look_for_slow_startup(struct advisor *advisor);
 
-/* rules_threads.c */
+/* rules_files.c */
+void look_for_file_io(struct advisor *advisor);
+
+/* rules_cores.c */
 void look_for_oversubscription(struct advisor *advisor);
 void look_for_shared_cores(struct advisor *advisor);
+/* Where ranks outnumber cores, their work takes its time however it is shared. Else infinite. */
+double gain_that_cores_allow(struct advisor *advisor);
+
+/* rules_threads.c */
+void look_for_openmp_overhead(struct advisor *advisor);
 void look_for_serial_sections(struct advisor *advisor);
 void look_for_thread_imbalance(struct advisor *advisor);
 void look_for_lock_contention(struct advisor *advisor);

@@ -116,6 +116,16 @@ const struct glossary_entry glossary_advice[] = {
      "Messages of some kilobytes or more.",
      "Pack the values for one destination into one message. Combine several reductions into one "
      "call on an array."},
+    {"many_barriers",
+     "Each MPI_Barrier or MPI_Win_fence costs a round of messages, even if no rank is late. Very "
+     "many of them add up.",
+     "Barriers are rare.",
+     "Remove those that the result does not need. Messages and other collectives need no barrier "
+     "before or after them."},
+    {"repeated_setup",
+     "Communicators, datatypes or windows are created and freed again and again. That costs far "
+     "more than using them.",
+     "Each is created once.", "Create it before the loop, and keep it."},
     {"polling",
      "A rank asks again and again whether a message has come, with MPI_Test or MPI_Iprobe, and "
      "nearly always in vain.",
@@ -147,6 +157,12 @@ const struct glossary_entry glossary_advice[] = {
      "All ranks do their I/O at once, or it takes little time.",
      "Use collective MPI-IO or a library such as parallel HDF5, write in binary, or write less "
      "often."},
+    {"file_io",
+     "Much of the time goes to reading and writing files without MPI, or to turning numbers into "
+     "text and back.",
+     "Under 10 % of the time.",
+     "Keep files open, move large blocks in binary, and write less often. --collect locks shows "
+     "each file's calls and bytes."},
     {"serial_section",
      "One thread of a rank, or one rank of the job, works while the others have nothing to do. "
      "More cores do not shorten this part, so it comes to dominate.",
@@ -158,6 +174,11 @@ const struct glossary_entry glossary_advice[] = {
      "All threads finish together.",
      "Use schedule(dynamic) or schedule(guided), or collapse nested loops to have more iterations "
      "to share."},
+    {"openmp_overhead",
+     "Starting a team of threads and waiting for it costs a microsecond or more. Parallel regions "
+     "with less work than that spend their time in the OpenMP runtime.",
+     "A region has a hundred microseconds of work or more.",
+     "Parallelise an outer loop, join neighbouring regions, or add an if clause for short loops."},
     {"lock_contention",
      "Threads wait for a lock that another holds, so they work one after the other.",
      "Next to no waiting for locks.",
@@ -170,10 +191,11 @@ const struct glossary_entry glossary_advice[] = {
      "Make ranks per node times threads per rank equal the node's cores, and check the binding "
      "view."},
     {"shared_cores",
-     "Ranks were ready to run but had to wait for a core, which processes outside the job were "
-     "using.",
+     "Ranks were ready to run but had to wait for a core, which other processes were using, or "
+     "their own threads if those are not bound.",
      "Next to no time in the kernel's run queue.",
-     "Run on nodes of your own, not on a login node. Look for stray processes with top."},
+     "Run on nodes of your own, not on a login node. Look for stray processes with top. Bind "
+     "threads with OMP_PROC_BIND=spread."},
     {"low_ipc",
      "A function finishes few instructions in each clock cycle, so the core mostly waits.",
      "One instruction per cycle or more.",

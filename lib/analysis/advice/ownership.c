@@ -42,8 +42,11 @@ static void find_owners(struct ownership *ownership)
         const struct node *node = profile_node(profile, n);
         uint64_t library = node->module ? ROW(modules, modules, node->module)->path : 0;
         struct owner *owner = &ownership->owners[n];
-        if (matches(&libraries, profile, library) || matches(&headers, profile, node->file)) {
+        bool in_library = matches(&libraries, profile, library);
+        if (in_library || matches(&headers, profile, node->file)) {
             *owner = ownership->owners[node->parent];
+            if (in_library && owner->frame && !owner->entry)
+                owner->entry = n;
             owner->io |= matches(&file_functions, profile, node->function);
         } else if (node->kind == FRAME_ADDRESS || node->kind == FRAME_NAMED) {
             owner->frame = n;

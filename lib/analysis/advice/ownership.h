@@ -7,6 +7,7 @@
 
 struct owner {
     uint64_t frame; /* the innermost one of the program; the given one if there is none */
+    uint64_t entry; /* the function of a system library that it called, or 0 */
     bool io;        /* what it called reads or writes a file */
 };
 

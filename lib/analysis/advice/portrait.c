@@ -53,12 +53,12 @@ static void draw(void *context, size_t process, size_t count, const uint32_t *nu
         const struct calls_row *call = (const struct calls_row *)rows + i;
         const struct call_model *model = &portraits->study->models[numbers[i] - 1];
         struct stay *stay = &stays[portraits->places[model->site]];
-        double gap = known_seconds(call->gap);
         double wait = call_waiting(model, call);
         double cost = known_seconds(call->time) - wait;
+        if (stay->calls == 0 || known_seconds(call->min_gap) < stay->shortest_gap)
+            stay->shortest_gap = known_seconds(call->min_gap);
         stay->calls += known(call->calls);
-        stay->gap += gap;
-        stay->varying_gap += fmax(0, gap - known(call->calls) * known_seconds(call->min_gap));
+        stay->gap += known_seconds(call->gap);
         stay->wait += wait;
         stay->cost += cost;
         if (wait >= stay->row_wait) {

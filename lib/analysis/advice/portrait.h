@@ -9,12 +9,18 @@
 struct stay {
     double calls;
     double gap;
-    double varying_gap; /* the part of the gap above its shortest */
+    double shortest_gap;
     double wait;
     double cost; /* in the call, not waiting */
     size_t row;  /* the row of calls in which it waited most */
     double row_wait;
 };
+
+/* The part of the gaps above the shortest one. */
+static inline double varying_gap(const struct stay *stay)
+{
+    return stay->gap - stay->calls * stay->shortest_gap;
+}
 
 struct portraits {
     const struct study *study;

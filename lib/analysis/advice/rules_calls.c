@@ -1,10 +1,10 @@
-/* Findings about MPI calls that cost too much by themselves, and about the time before MPI starts.
- */
+/* Findings about MPI calls that cost too much by themselves. */
 #include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
 #include "analysis/advice/findings.h"
+#include "analysis/functions.h"
 
 /* The sites of the studied job that show one habit. */
 struct habit {
@@ -22,6 +22,14 @@ static bool shows(const struct advisor *advisor, site_test *test, size_t i)
            test(advisor, i);
 }
 
+/* A call that moves data says more about a habit than one that only completes it. */
+static bool says_more(const struct site *site, const struct site *other)
+{
+    if ((site->payload > 0) != (other->payload > 0))
+        return site->payload > 0;
+    return site->time > other->time;
+}
+
 static struct habit sum_habit(const struct advisor *advisor, site_test *test)
 {
     const struct site *sites = advisor->study->sites.items;
@@ -29,7 +37,7 @@ static struct habit sum_habit(const struct advisor *advisor, site_test *test)
     for (size_t i = 0; i < advisor->study->sites.count; i++) {
         if (!shows(advisor, test, i))
             continue;
-        if (habit.sites++ == 0 || sites[i].time > sites[habit.worst].time)
+        if (habit.sites++ == 0 || says_more(&sites[i], &sites[habit.worst]))
             habit.worst = i;
         habit.time += sites[i].time;
     }
@@ -47,9 +55,12 @@ static bool follows_from(const struct advisor *advisor, site_test *test, size_t 
            (delay->wait_kind == WAIT_POLLING && test(advisor, delay->wait_site));
 }
 
+/* Returns how the sentence about a site's calls goes on, and may set the finding's advice. */
+typedef const char *site_describer(const struct advisor *advisor, size_t site, const char **advice);
+
 /* Reports the habit if its time, with the waiting that it causes elsewhere, is worth it. */
-static void report_habit(struct advisor *advisor, site_test *test,
-                         const char *(*describe)(const struct advisor *, size_t site))
+static void report_habit(struct advisor *advisor, site_test *test, site_describer *describe,
+                         double largest_gain)
 {
     const struct study *study = advisor->study;
     struct habit habit = sum_habit(advisor, test);
@@ -57,7 +68,8 @@ static void report_habit(struct advisor *advisor, site_test *test,
     for (size_t i = 0; habit.sites && i < study->sites.count; i++)
         if (follows_from(advisor, test, i))
             time += study->sites.items[i].wait;
-    struct finding finding = {.gain = per_rank(advisor, time), .job = study->job};
+    struct finding finding = {.gain = fmin(per_rank(advisor, time), largest_gain),
+                              .job = study->job};
     if (!habit.sites || !worth_reporting(advisor, finding.gain))
         return;
 
@@ -71,8 +83,10 @@ static void report_habit(struct advisor *advisor, site_test *test,
         say_ranks(advisor->table, study->profile, study->job, finding.ranks, finding.rank_count),
         finding.rank_count == 1 ? "s" : "", SAY_COUNT(worst->calls),
         say_call(advisor->table, study->profile, worst->function, worst->frame),
-        describe(advisor, habit.worst), habit.sites > 1 ? " Other call paths do the like." : "");
+        describe(advisor, habit.worst, &finding.advice),
+        habit.sites > 1 ? " Other call paths do the like." : "");
     report_finding(advisor, &finding);
+    advisor->unclaimed += time - finding.gain * (double)study->efficiency.processes;
     for (size_t i = 0; i < study->sites.count; i++)
         advisor->explained[i] |= follows_from(advisor, test, i) || shows(advisor, test, i);
 }
@@ -83,8 +97,9 @@ static bool polls_in_vain(const struct advisor *advisor, size_t index)
     return site->empty_polls >= 100 && site->empty_polls >= 0.9 * site->calls;
 }
 
-static const char *describe_polling(const struct advisor *advisor, size_t site)
+static const char *describe_polling(const struct advisor *advisor, size_t site, const char **advice)
 {
+    (void)advice;
     const struct site *polls = &advisor->study->sites.items[site];
     double found = polls->calls - polls->empty_polls;
     const char *text = found > 0
@@ -105,7 +120,7 @@ static const char *describe_polling(const struct advisor *advisor, size_t site)
 
 void look_for_polling(struct advisor *advisor)
 {
-    report_habit(advisor, polls_in_vain, describe_polling);
+    report_habit(advisor, polls_in_vain, describe_polling, INFINITY);
 }
 
 /* Whether the site's time is that of a rank which is late because of its own work. */
@@ -117,27 +132,88 @@ static bool waits_for_work(const struct advisor *advisor, size_t site)
            advisor->study->sites.items[site].wait > advisor->study->sites.items[site].noise;
 }
 
-/* A call this short is all latency. The waits that complete small messages count too. */
-static bool is_small_message(const struct advisor *advisor, size_t index)
+/* Cheaper calls cannot make a run shorter than the work of its busiest rank. */
+static double communication_loss(const struct advisor *advisor)
+{
+    return advisor->study->efficiency.elapsed - advisor->study->efficiency.max_useful;
+}
+
+static bool is_call(const struct site *site, const char *pattern)
+{
+    return fnmatch(pattern, site->function, FNM_EXTMATCH) == 0;
+}
+
+/* A call this short is all latency. */
+static bool is_frequent_and_short(const struct advisor *advisor, size_t index)
 {
     const struct site *site = &advisor->study->sites.items[index];
-    bool communicates =
-        site->payload > 0 || site->kind == WAIT_LATE_SENDER || site->kind == WAIT_LATE_RECEIVER;
-    return communicates && !call_is_io(site->function) && site->calls >= 1000 &&
-           site->payload < 1024 * site->calls && site->time < 50e-6 * site->calls &&
+    return site->calls >= 1000 && site->time < 50e-6 * site->calls &&
            !waits_for_work(advisor, index);
 }
 
-static const char *describe_small_messages(const struct advisor *advisor, size_t index)
+/* The waits and locks that complete small messages count too. */
+static bool is_small_message(const struct advisor *advisor, size_t index)
 {
     const struct site *site = &advisor->study->sites.items[index];
+    return is_frequent_and_short(advisor, index) && site->payload < 1024 * site->calls &&
+           !call_is_io(site->function) &&
+           (site->payload > 0 || site->kind == WAIT_LATE_SENDER ||
+            site->kind == WAIT_LATE_RECEIVER || is_call(site, "MPI_Win_@(lock|unlock|flush)*"));
+}
+
+static const char *describe_small_messages(const struct advisor *advisor, size_t index,
+                                           const char **advice)
+{
+    const struct site *site = &advisor->study->sites.items[index];
+    if (strcmp(mpi_function_group(site->function), "collective") == 0)
+        *advice = "Combine several values in one call on an array, or make the call only in some "
+                  "steps. If each step needs it, the ranks have too little work: use fewer.";
+    if (site->payload == 0)
+        return ", so the cost is in their number.";
     return SAY(advisor->table, " with %s each, so the cost is in their number and not in the data.",
                SAY_BYTES(site->payload / site->calls));
 }
 
 void look_for_small_messages(struct advisor *advisor)
 {
-    report_habit(advisor, is_small_message, describe_small_messages);
+    report_habit(advisor, is_small_message, describe_small_messages, communication_loss(advisor));
+}
+
+static const char *describe_frequency(const struct advisor *advisor, size_t index,
+                                      const char **advice)
+{
+    (void)advice;
+    const struct site *site = &advisor->study->sites.items[index];
+    return SAY(advisor->table, ", which take %s each.", SAY_SECONDS(site->time / site->calls));
+}
+
+static bool is_frequent_barrier(const struct advisor *advisor, size_t index)
+{
+    return advisor->study->sites.items[index].kind == WAIT_BARRIER &&
+           is_frequent_and_short(advisor, index);
+}
+
+void look_for_many_barriers(struct advisor *advisor)
+{
+    report_habit(advisor, is_frequent_barrier, describe_frequency, communication_loss(advisor));
+}
+
+static bool is_repeated_setup(const struct advisor *advisor, size_t index)
+{
+    const struct site *site = &advisor->study->sites.items[index];
+    size_t delay = advisor->delays.traces[index].delay;
+    bool waits = delay != NOT_FOUND && !advisor->delays.list.items[delay].in_call &&
+                 site->wait > site->noise;
+    return per_rank(advisor, site->calls) >= 100 && !waits &&
+           is_call(site,
+                   "MPI_@(Comm_@(dup|split|create)?(_type|_group)|Cart_@(create|sub)|"
+                   "Type_@(commit|create_*|vector|indexed|contiguous)|Win_@(create|allocate)*|"
+                   "@(Comm|Type|Win)_free)");
+}
+
+void look_for_repeated_setup(struct advisor *advisor)
+{
+    report_habit(advisor, is_repeated_setup, describe_frequency, communication_loss(advisor));
 }
 
 static bool is_small_io(const struct advisor *advisor, size_t index)
@@ -147,8 +223,10 @@ static bool is_small_io(const struct advisor *advisor, size_t index)
            site->payload < 16384 * site->calls && !waits_for_work(advisor, index);
 }
 
-static const char *describe_small_io(const struct advisor *advisor, size_t index)
+static const char *describe_small_io(const struct advisor *advisor, size_t index,
+                                     const char **advice)
 {
+    (void)advice;
     const struct site *site = &advisor->study->sites.items[index];
     return SAY(advisor->table, " with %s each, at only %s.", SAY_BYTES(site->payload / site->calls),
                text_quantity(site->payload / site->time, UNIT_RATE).text);
@@ -156,62 +234,5 @@ static const char *describe_small_io(const struct advisor *advisor, size_t index
 
 void look_for_small_io(struct advisor *advisor)
 {
-    report_habit(advisor, is_small_io, describe_small_io);
-}
-
-static uint64_t frame_of_init(const struct study *study)
-{
-    for (size_t i = 0; i < study->sites.count; i++) {
-        const struct site *site = &study->sites.items[i];
-        if (site->job == study->job && fnmatch("MPI_Init*", site->function, 0) == 0 &&
-            call_starts_or_ends_mpi(site->function))
-            return site->frame;
-    }
-    return 0;
-}
-
-/* MPI_Init ends on all ranks together, so the shortest one is the cost of MPI's own start. */
-void look_for_slow_startup(struct advisor *advisor)
-{
-    const struct study *study = advisor->study;
-    if (study->region)
-        return;
-    double *before = allocate(study->process_count, sizeof *before);
-    double longest_before = 0;
-    double shortest_init = INFINITY;
-    for (size_t i = 0; i < study->chosen->count; i++) {
-        const struct process *process = &study->processes[study->chosen->processes[i]];
-        const struct process_row *row = process->row;
-        if (process->job != study->job || !row || row->init_ended == FORMAT_UNKNOWN ||
-            row->init_began > row->init_ended)
-            continue;
-        before[study->chosen->processes[i]] = known_seconds(row->init_began);
-        longest_before = fmax(longest_before, known_seconds(row->init_began));
-        shortest_init = fmin(shortest_init, known_seconds(row->init_ended - row->init_began));
-    }
-
-    /* A sound MPI may take a second or two to start. */
-    bool program = longest_before > shortest_init || shortest_init < 3;
-    struct finding finding = {.gain = program ? longest_before : shortest_init,
-                              .job = study->job,
-                              .frame = frame_of_init(study)};
-    if (isfinite(shortest_init) && worth_reporting(advisor, finding.gain)) {
-        const char *init = say_call(advisor->table, study->profile, "MPI_Init", finding.frame);
-        if (program)
-            blame_largest(advisor, before, &finding);
-        finding.message =
-            program
-                ? SAY(advisor->table,
-                      "%s take%s up to %s to reach %s. This time comes on top of the elapsed time.",
-                      say_ranks(advisor->table, study->profile, study->job, finding.ranks,
-                                finding.rank_count),
-                      finding.rank_count == 1 ? "s" : "", SAY_SECONDS(longest_before), init)
-                : SAY(advisor->table,
-                      "%s takes at least %s on every rank. This time comes on top of the elapsed "
-                      "time.",
-                      init, SAY_SECONDS(shortest_init));
-        finding.before_start = true;
-        report_finding(advisor, &finding);
-    }
-    free(before);
+    report_habit(advisor, is_small_io, describe_small_io, INFINITY);
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analysis/advice/findings.h"
-#include "analysis/advice/portrait.h"
 #include "analysis/compute/common.h"
 
 /* One or more delays, with the waiting that they cause. */
@@ -15,44 +14,6 @@ struct problem {
     double wait;
     double amount; /* of the delays together */
 };
-
-/* Whether the waiting rank does the same kind of work, only less of it. */
-static bool work_is_shared(const struct delay *delay)
-{
-    return delay->shape == DELAY_ROTATING ||
-           (delay->shape == DELAY_EXCESS && delay->waiter_amount > delay->amount / 100);
-}
-
-/* Whether the client brings its data to the server alone, which serves others too. */
-static bool serves_many(const struct study *study, size_t server, size_t client)
-{
-    partner_list of_client = partners_of(study, client, NOT_FOUND);
-    bool sends = false;
-    bool alone = true;
-    for (size_t i = 0; i < of_client.count; i++) {
-        sends |= of_client.items[i].direction == PEER_SENT;
-        alone &= of_client.items[i].process == server;
-    }
-    free(of_client.items);
-    if (!sends || !alone)
-        return false;
-
-    partner_list of_server = partners_of(study, server, NOT_FOUND);
-    bool others = false;
-    for (size_t i = 0; i < of_server.count; i++)
-        others |= of_server.items[i].direction == PEER_AWAITED_SENDER &&
-                  of_server.items[i].process != client;
-    free(of_server.items);
-    return others;
-}
-
-/* A controller is meant to wait while all its workers are busy. */
-static bool keeps_controller_waiting(const struct study *study, const struct delay *delay)
-{
-    return wait_is_for_peer(delay->wait_kind) && !work_is_shared(delay) &&
-           delay->ranks.count + 1 >= study->efficiency.processes &&
-           serves_many(study, delay->waiter, delay->late);
-}
 
 /* Whether the late ranks are all those of a few hosts, and slower at everything alike. */
 static bool fills_whole_hosts(const struct study *study, const struct delay *delay)
@@ -159,6 +120,7 @@ static struct problem remaining_imbalance(struct advisor *advisor, const struct 
                                               : !call_starts_or_ends_mpi(site->function)))
             problem.site = site;
     }
+    problem.wait = fmax(problem.wait, advisor->unclaimed);
     struct delay delay;
     if (!(problem.wait > efficiency->process_seconds / 100) || !find_overall_excess(study, &delay))
         return (struct problem){0};
@@ -246,7 +208,7 @@ static const char *say_delay(const struct advisor *advisor, const struct problem
     if (delay->shape == DELAY_ROTATING)
         return SAY(table, "%s %s late in some steps and not in others, probably %s", who,
                    one ? "is" : "are", where);
-    if (delay->shape == DELAY_IN_TURN)
+    if (delay->shape == DELAY_IN_TURN || delay->cause.common)
         return SAY(table, "%s first spend%s %s %s", who, one ? "s" : "", SAY_SECONDS(delay->amount),
                    where);
     if (strcmp(problem->kind, "slow_node") == 0)
@@ -257,6 +219,13 @@ static const char *say_delay(const struct advisor *advisor, const struct problem
     return SAY(table, "%s spend%s %s%s more than %s%s %s", who, one ? "s" : "", one ? "" : "up to ",
                SAY_SECONDS(delay->amount), say_waiter(table, study, delay),
                delay->cause.partial ? ", most of all" : "", where);
+}
+
+static const char *say_waiters(const struct study *study, const struct delay *delay)
+{
+    if (delay->ranks.count >= study->process_count)
+        return "they wait for each other";
+    return study->process_count - delay->ranks.count == 1 ? "the other waits" : "the others wait";
 }
 
 /* Sharing work out evenly saves the mean waiting. Where the delay is no work and can simply go, all
@@ -272,6 +241,9 @@ static double gain_of(const struct study *study, const struct problem *problem)
     else if (needless && sharers > late)
         sharers -= late;
     double gain = problem->wait / sharers;
+    /* A controller is meant to wait while all its workers are busy. */
+    if (problem->delay->of_workers && !needless)
+        return fmin(gain, problem->delay->above_workers);
     if (needless || problem->delay->shape != DELAY_EXCESS)
         return gain;
     if (wait_is_for_peer(problem->delay->wait_kind) && !work_is_shared(problem->delay))
@@ -292,6 +264,20 @@ static bool may_be_disturbance(const struct advisor *advisor, const struct delay
                          delay->amount < 1.2 * share * useful_time(study, delay->late));
 }
 
+/* NULL where the rule's own advice fits. */
+static const char *special_advice(const struct problem *problem)
+{
+    if (strcmp(problem->kind, "load_imbalance") != 0)
+        return NULL;
+    if (problem->delay->of_workers)
+        return "Hand out the longest tasks first, or cut them into smaller ones.";
+    if (problem->delay->shape == DELAY_ROTATING)
+        return "Balance each step and not only the total, or synchronise less often. If the work "
+               "is "
+               "equal in every step, check that each rank has a core to itself.";
+    return NULL;
+}
+
 void look_for_delays(struct advisor *advisor)
 {
     const struct study *study = advisor->study;
@@ -300,16 +286,16 @@ void look_for_delays(struct advisor *advisor)
     for (size_t i = 0; i < advisor->problem_count; i++) {
         const struct problem *problem = &advisor->problems[i];
         const struct delay *delay = problem->delay;
-        double gain = gain_of(study, problem);
+        if (strcmp(problem->kind, advisor->rule->kind) != 0)
+            continue;
+        double gain = fmin(gain_of(study, problem), gain_that_cores_allow(advisor));
         /* Every machine's noise makes some rank late in each step. */
         double doubt = delay->shape == DELAY_ROTATING ? 2 : 1;
-        if (strcmp(problem->kind, advisor->rule->kind) != 0 ||
-            !worth_reporting(advisor, gain / doubt) || keeps_controller_waiting(study, delay) ||
-            may_be_disturbance(advisor, delay))
+        if (!worth_reporting(advisor, gain / doubt) || may_be_disturbance(advisor, delay))
             continue;
         const char *message =
-            SAY(advisor->table, "%s; the %s in %s.%s", say_delay(advisor, problem),
-                study->process_count == 2 ? "other waits" : "others wait",
+            SAY(advisor->table, "%s; %s in %s.%s", say_delay(advisor, problem),
+                say_waiters(study, delay),
                 problem->site ? say_call(advisor->table, study->profile, problem->site->function,
                                          problem->site->frame)
                               : "MPI",
@@ -322,6 +308,7 @@ void look_for_delays(struct advisor *advisor)
                                                   .job = study->processes[delay->late].job,
                                                   .ranks = delay->ranks.items,
                                                   .rank_count = delay->ranks.count,
-                                                  .message = message});
+                                                  .message = message,
+                                                  .advice = special_advice(problem)});
     }
 }

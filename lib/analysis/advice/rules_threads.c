@@ -1,154 +1,8 @@
-/* Findings about threads and cores, drawn from the binding, serial, openmp and locks views. */
+/* Findings about threads, drawn from the serial, openmp and locks views. */
 #include <math.h>
 #include <string.h>
 
 #include "analysis/advice/findings.h"
-
-/* ---- Oversubscription ---- */
-
-/* What sharing `cores` costs a group of ranks. Ranks that mostly sleep lose nothing by it. */
-static double time_lost_sharing(const struct study *study, struct cell ranks, double threads,
-                                double cores)
-{
-    const struct job *job = profile_jobs(study->profile, &(size_t){0}) + study->job;
-    bool *chosen = allocate(study->process_count, sizeof *chosen);
-    for (size_t i = 0; i < ranks.length && ranks.ranks[i] < job->size; i++)
-        chosen[job->first_process + ranks.ranks[i]] = true;
-    struct selection *group = selection_of(study->profile, chosen);
-    free(chosen);
-
-    const struct rows *samples = selection_rows(study->everyone, TABLE_samples);
-    ARRAY(struct member) members = {0};
-    for (uint32_t n = 1; n <= samples->count; n++)
-        if (ROW(samples, samples, n)->activity == ACTIVITY_WORK)
-            *ARRAY_APPEND(&members) = (struct member){n, 0};
-    struct spread *work = selection_spreads(
-        group, GROUPING(samples, COLUMN_OF(samples, cpu_time), members.items, members.count, 1));
-
-    /* With a core for each thread, the work would take as long as the busiest rank's. */
-    double alone = known_seconds(work->max) / fmax(1, threads / (double)ranks.length);
-    double queued = known_seconds(work->sum) / cores;
-    double stretched =
-        work->holders ? fmin(useful_time(study, work->max_process), alone * threads / cores) : 0;
-    free(work);
-    free(members.items);
-    selection_free(group);
-    return fmin(fmax(queued, stretched), study->efficiency.elapsed) - alone;
-}
-
-/* Ranks that take turns on a core wait for each other without any being slower. */
-static double claim_waits_for_cores(struct advisor *advisor, bool claim)
-{
-    double wait = 0;
-    for (size_t i = 0; i < advisor->study->sites.count; i++) {
-        const struct site *site = &advisor->study->sites.items[i];
-        size_t delay = advisor->delays.traces[i].delay;
-        if (site->job != advisor->study->job || site->kind == WAIT_FINALIZE ||
-            (delay != NOT_FOUND && advisor->delays.list.items[delay].shape == DELAY_EXCESS))
-            continue;
-        wait += delay == NOT_FOUND ? fmax(0, site->wait - site->noise) : 0;
-        advisor->explained[i] |= claim && site->wait > site->noise;
-    }
-    return per_rank(advisor, wait);
-}
-
-static bool is_crowded(struct advisor *advisor)
-{
-    struct table *groups = consult(advisor, "binding");
-    for (size_t row = 0; groups && row < groups->row_count; row++)
-        if (number_at(groups, row, "oversubscribed") == 1)
-            return true;
-    return false;
-}
-
-void look_for_oversubscription(struct advisor *advisor)
-{
-    const struct study *study = advisor->study;
-    struct table *groups = study->region ? NULL : consult(advisor, "binding");
-    size_t worst = NOT_FOUND;
-    size_t crowded = 0;
-    double worst_load = 0;
-    for (size_t row = 0; groups && row < groups->row_count; row++) {
-        double load = number_at(groups, row, "threads") / number_at(groups, row, "cores");
-        if (number_at(groups, row, "oversubscribed") != 1)
-            continue;
-        crowded++;
-        if (load > worst_load) {
-            worst_load = load;
-            worst = row;
-        }
-    }
-    if (worst == NOT_FOUND)
-        return;
-
-    struct cell ranks = table_cell(groups, worst, "ranks");
-    double threads = number_at(groups, worst, "threads");
-    double cores = number_at(groups, worst, "cores");
-    double gain = time_lost_sharing(study, ranks, threads, cores);
-    bool computes = advisor->threads.work * worst_load >= study->efficiency.mean_useful / 2;
-    if (computes)
-        gain = fmax(gain, claim_waits_for_cores(advisor, false));
-    if (!worth_reporting(advisor, gain))
-        return;
-    claim_waits_for_cores(advisor, true);
-    struct table *table = advisor->table;
-    const char *host = text_at(groups, worst, "host");
-    const char *message = SAY(
-        table, "%s run%s %s busy threads on %s core%s of %s%s, so they have to take turns.",
-        say_ranks(table, study->profile, study->job, ranks.ranks, ranks.length),
-        ranks.length == 1 ? "s" : "", SAY_COUNT(threads), SAY_COUNT(cores), cores == 1 ? "" : "s",
-        host ? host : "their node",
-        crowded > 1 ? SAY(table, ", like %s other groups", SAY_COUNT((double)crowded - 1)) : "");
-    report_finding(advisor, &(struct finding){.gain = gain,
-                                              .job = study->job,
-                                              .ranks = ranks.ranks,
-                                              .rank_count = ranks.length,
-                                              .message = message});
-}
-
-/* The share of the time in which a rank was ready to run that it had no core. */
-static double queued_share(const struct process_row *row)
-{
-    if (!row || row->queued_time == FORMAT_UNKNOWN || row->user_time == FORMAT_UNKNOWN)
-        return 0;
-    double queued = known(row->queued_time);
-    return queued / fmax(1, queued + known(row->user_time) + known(row->system_time));
-}
-
-void look_for_shared_cores(struct advisor *advisor)
-{
-    const struct study *study = advisor->study;
-    const struct job *job = profile_jobs(study->profile, &(size_t){0}) + study->job;
-    double *shares = allocate(study->process_count, sizeof *shares);
-    size_t worst = job->first_process;
-    for (size_t p = job->first_process; p < job->first_process + job->size; p++) {
-        shares[p] = study->chosen->chosen[p] ? queued_share(study->processes[p].row) : 0;
-        worst = shares[p] > shares[worst] ? p : worst;
-    }
-
-    struct finding finding = {.job = study->job};
-    if (shares[worst] >= advisor->rule->least_share && !study->region && !is_crowded(advisor)) {
-        /* Only the rank's work is slowed: to spin in MPI without a core costs nothing. */
-        struct cell rank = {CELL_RANKS, 1, .ranks = &study->processes[worst].rank};
-        finding.gain = time_lost_sharing(study, rank, 1, 1 - shares[worst]);
-    }
-    if (worth_reporting(advisor, finding.gain)) {
-        blame_largest(advisor, shares, &finding);
-        const char *host = profile_text(study->profile, study->processes[worst].row->host);
-        finding.message =
-            SAY(advisor->table,
-                "%s had no core for up to %s of the time in which %s ready to run, because other "
-                "processes used it, as on %s.",
-                say_ranks(advisor->table, study->profile, study->job, finding.ranks,
-                          finding.rank_count),
-                SAY_SHARE(shares[worst]), finding.rank_count == 1 ? "it was" : "they were",
-                host ? host : "its node");
-        report_finding(advisor, &finding);
-        claim_waits_for_cores(advisor, true);
-        advisor->starved = shares[worst];
-    }
-    free(shares);
-}
 
 /* ---- Idle threads ---- */
 
@@ -182,23 +36,105 @@ void look_for_serial_sections(struct advisor *advisor)
     report_finding(advisor, &finding);
 }
 
+static bool is_named(struct profile *profile, uint64_t frame, const char *function)
+{
+    const char *own = profile_text(profile, profile_node(profile, frame)->function);
+    return own && function && strcmp(own, function) == 0;
+}
+
+static bool lies_in(struct profile *profile, uint64_t frame, const char *function)
+{
+    while (frame && !is_named(profile, frame, function))
+        frame = profile_node(profile, frame)->parent;
+    return frame;
+}
+
+/* Returns the mean seconds that the main thread spins in the OpenMP runtime, within a function or
+ * for NULL anywhere, and sets the frame with the most of them. */
+static double openmp_waiting(const struct advisor *advisor, const char *function, uint64_t *frame)
+{
+    const struct study *study = advisor->study;
+    const struct rows *samples = selection_rows(study->chosen, TABLE_samples);
+    double sum = 0;
+    double most = 0;
+    for (size_t n = 1; n <= samples->count; n++) {
+        const struct samples_row *sample = ROW(samples, samples, n);
+        if (sample->activity != ACTIVITY_OPENMP_WAIT || sample->thread != 0 ||
+            samples->jobs[n - 1] != study->job || !study->within[sample->region] ||
+            (function && !lies_in(study->profile, sample->frame, function)))
+            continue;
+        sum += known_seconds(sample->cpu_time);
+        if (known_seconds(sample->cpu_time) > most) {
+            most = known_seconds(sample->cpu_time);
+            *frame = owner_of(study->ownership, sample->frame).frame;
+        }
+    }
+    return per_rank(advisor, sum);
+}
+
+/* Takes from a gain what findings about locks and cores have already promised. */
+static double unexplained(struct advisor *advisor, double gain)
+{
+    double part = fmin(gain, advisor->idleness_explained);
+    advisor->idleness_explained -= part;
+    return gain - part;
+}
+
 void look_for_thread_imbalance(struct advisor *advisor)
 {
     struct table *regions = is_hybrid(&advisor->threads) ? consult(advisor, "openmp") : NULL;
     for (size_t row = 0; regions && row < regions->row_count; row++) {
-        double gain = per_rank(advisor, number_at(regions, row, "imbalance"));
-        if (!worth_reporting(advisor, gain))
-            continue;
         struct finding finding = finding_at_row(advisor, regions, row);
-        finding.gain = gain;
-        finding.message =
-            SAY(advisor->table,
-                "In the parallel region %s, the busiest thread works %s longer than "
-                "the average one.",
-                say_line(advisor->table, finding.function, finding.file, finding.line),
-                SAY_SECONDS(gain));
+        finding.gain =
+            unexplained(advisor, per_rank(advisor, number_at(regions, row, "imbalance")));
+        if (!worth_reporting(advisor, finding.gain))
+            continue;
+        const char *region = say_line(advisor->table, finding.function, finding.file, finding.line);
+        finding.message = SAY(advisor->table,
+                              "In the parallel region %s, the busiest thread works %s longer than "
+                              "the average one.",
+                              region, SAY_SECONDS(finding.gain));
+        /* Waiting within the region's body may be at a lock as well as at a barrier. */
+        uint64_t frame = 0;
+        if (finding.function &&
+            openmp_waiting(advisor, finding.function, &frame) >= finding.gain / 2) {
+            finding.message =
+                SAY(advisor->table,
+                    "In the parallel region %s, the average thread waits for %s, most "
+                    "of all in %s.",
+                    region, SAY_SECONDS(finding.gain),
+                    say_place(advisor->table, advisor->study->profile, frame));
+            finding.advice =
+                "If that is a critical section or a lock, do less in it; --collect "
+                "locks measures it. If it is the end of a loop, give the threads equal "
+                "work, for example with schedule(dynamic).";
+        }
         report_finding(advisor, &finding);
     }
+}
+
+/* While no thread works and the main one is in the runtime, the team is being started or stopped.
+ */
+void look_for_openmp_overhead(struct advisor *advisor)
+{
+    struct finding finding = {.job = advisor->study->job};
+    double waiting = openmp_waiting(advisor, NULL, &finding.frame);
+    struct table *levels =
+        worth_reporting(advisor, waiting) ? consult(advisor, "concurrency") : NULL;
+    if (!levels || levels->row_count == 0 || number_at(levels, 0, "busy_threads") != 0)
+        return;
+    const struct efficiency *efficiency = &advisor->study->efficiency;
+    double idle = per_rank(advisor, number_at(levels, 0, "time")) -
+                  efficiency->mpi_fraction * efficiency->elapsed;
+    finding.gain = unexplained(advisor, fmin(waiting, idle));
+    if (!worth_reporting(advisor, finding.gain))
+        return;
+    finding.message = SAY(advisor->table,
+                          "For %s no thread works, because all are in the OpenMP runtime, most of "
+                          "all in %s.",
+                          SAY_SECONDS(finding.gain),
+                          say_place(advisor->table, advisor->study->profile, finding.frame));
+    report_finding(advisor, &finding);
 }
 
 /* ---- Locks ---- */
@@ -213,7 +149,16 @@ static bool is_exclusive_lock(const char *kind)
     return false;
 }
 
-/* Reports the lock of row `worst`, with its other call paths and the other locks of that path, and
+/* OpenMP's main thread reaches a line by another path than its team does. */
+static bool on_one_line(const struct study *study, uint64_t first, uint64_t second)
+{
+    const struct node *one = profile_node(study->profile, owner_of(study->ownership, first).frame);
+    const struct node *other =
+        profile_node(study->profile, owner_of(study->ownership, second).frame);
+    return one->function == other->function && one->file == other->file && one->line == other->line;
+}
+
+/* Reports the lock of row `worst`, with its other call paths and the other locks of that line, and
  * takes them out of `open`. Without the lock, the thread that waits longest would save its wait. */
 static bool report_lock(struct advisor *advisor, const struct rows *waits, size_t worst, bool *open)
 {
@@ -224,8 +169,8 @@ static bool report_lock(struct advisor *advisor, const struct rows *waits, size_
     double count = 0;
     for (size_t n = 1; n <= waits->count; n++) {
         const struct lock_waits_row *wait = ROW(waits, lock_waits, n);
-        if (!open[n - 1] ||
-            (wait->frame != first->frame && (!first->object || wait->object != first->object)))
+        if (!open[n - 1] || (!on_one_line(advisor->study, wait->frame, first->frame) &&
+                             (!first->object || wait->object != first->object)))
             continue;
         open[n - 1] = false;
         size_t index = key_map_add(&threads, KEY(wait->thread));
@@ -256,6 +201,7 @@ static bool report_lock(struct advisor *advisor, const struct rows *waits, size_
                                           owner_of(advisor->study->ownership, first->holder).frame))
                           : "");
     report_finding(advisor, &finding);
+    advisor->idleness_explained += finding.gain;
     return true;
 }
 

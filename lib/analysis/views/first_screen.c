@@ -12,6 +12,8 @@ enum {
     BAR_WIDTH = 20,
 };
 
+#define NO_FINDINGS "Nothing worth changing was found in how the run uses its ranks and cores."
+
 struct screen {
     FILE *out;
     const struct table *table;
@@ -184,7 +186,9 @@ static void put_findings(const struct screen *screen, const struct table *findin
     if (findings->row_count == 0) {
         put_paragraph(screen, INK_PLAIN, "",
                       findings->note_count > 0 ? findings->notes[0]
-                                               : "Nothing worth changing was found.");
+                                               : NO_FINDINGS
+                          " To gain more, make the code at the top of this list "
+                          "faster; `rankprof explain hotspots` says how.");
         return;
     }
     put_paragraph(screen, INK_BOLD, "", "What to change");
@@ -230,6 +234,9 @@ static void put_footer(const struct screen *screen)
         put_paragraph(screen, INK_PLAIN, "", line);
     free(line);
 
+    const struct table *times = screen->table->sections[SECTION_TIMES];
+    for (size_t i = 0; times && i < times->note_count; i++)
+        put_paragraph(screen, INK_FAINT, "Note: ", times->notes[i]);
     struct cell limits = table_cell(screen->table, 0, "limits");
     for (size_t i = 0; i < limits.length; i++)
         put_paragraph(screen, INK_FAINT, "Note: ", limits.path[i]);
@@ -237,10 +244,31 @@ static void put_footer(const struct screen *screen)
                   "--view hotspots, sites, waits or ranks; `rankprof html` for a browser.");
 }
 
+static struct screen screen_for(FILE *out, const struct table *table,
+                                const struct text_style *style)
+{
+    return (struct screen){out, table, style,
+                           style->width < WIDEST_PROSE ? style->width : WIDEST_PROSE};
+}
+
+void findings_print(FILE *out, const struct table *table, const struct text_style *style)
+{
+    struct screen screen = screen_for(out, table, style);
+    if (table->row_count == 0)
+        put_paragraph(&screen, INK_PLAIN, "", table->note_count > 0 ? "No findings." : NO_FINDINGS);
+    for (size_t row = 0; row < table->row_count; row++) {
+        fputs(row ? "\n" : "", out);
+        put_finding(&screen, table, row);
+        fprintf(out, "   Evidence: --view %s\n", cell_as_text(table_cell(table, row, "evidence")));
+    }
+    /* A metric that the user asked for needs the table. */
+    if (table->column_count > view_find("findings")->column_count)
+        put_section(&screen, table);
+}
+
 void summary_print(FILE *out, const struct table *table, const struct text_style *style)
 {
-    struct screen screen = {out, table, style,
-                            style->width < WIDEST_PROSE ? style->width : WIDEST_PROSE};
+    struct screen screen = screen_for(out, table, style);
     put_title(&screen);
     put_warnings(&screen);
     put_status(&screen, table->sections[SECTION_STATUS]);

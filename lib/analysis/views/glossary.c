@@ -153,6 +153,12 @@ const struct glossary_entry glossary_reports[] = {
      "of all rows of the view.",
      "The largest shares belong to the computing that the program is for.",
      "Making a row twice as fast gains half of its share, so start at the top."},
+    {"hotspots",
+     "The functions that take most of the time. Good efficiencies mean that all ranks are busy, "
+     "not that these functions are fast.",
+     "The time is in the program's real work.",
+     "Read the hottest loop with --view source. Compile with -O2 or more, use a tuned library if "
+     "one does this job, and run with --collect memory-access to check the use of the caches."},
     {"self_time",
      "Exclusive time: in the function or line itself, without what it calls. It is CPU time "
      "estimated from samples, except for MPI calls, which are timed exactly.",

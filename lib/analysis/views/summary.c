@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/advice/ownership.h"
 #include "analysis/costs.h"
 #include "analysis/functions.h"
 #include "analysis/jobs.h"
@@ -20,13 +21,17 @@ enum {
 
 static const double smallest_share_shown = 0.005;
 
-/* A function of the program is one row, and an MPI function one for each line that calls it. */
+/* A function of the program is one row. One of MPI or of a system library has a row for each line
+ * that calls it, which includes the library's internals. */
 static void place_for_overview(struct costs *costs, const struct cost *cost)
 {
-    const struct node *site = profile_node(costs->profile, cost->leaf ? cost->node : 0);
-    uint64_t function = cost_function(costs->profile, cost);
-    costs_own(costs, costs_row(costs, KEY(function, site->function, site->file, site->line)),
-              cost->node);
+    struct owner owner =
+        cost->leaf ? (struct owner){0} : owner_of(costs->layout->context, cost->node);
+    uint64_t node = owner.entry ? owner.frame : cost->node;
+    const struct node *site = profile_node(costs->profile, cost->leaf || owner.entry ? node : 0);
+    uint64_t function = owner.entry ? profile_node(costs->profile, owner.entry)->function
+                                    : cost_function(costs->profile, cost);
+    costs_own(costs, costs_row(costs, KEY(function, site->function, site->file, site->line)), node);
 }
 
 /* "heat.c:131 converged < main" for an MPI call; "heat.c:61" or the library for a function. */
@@ -82,11 +87,16 @@ static void keep_largest(struct costs *costs, const struct efficiency *job)
         shown++;
     table_keep_first(table, shown);
     breakdown_spread(table, (size_t)table_find_column(table, "self_time"));
+    bool has_lines = false;
     for (size_t row = 0; row < table->row_count; row++) {
         uint64_t function = costs_key(costs, table->origins[row])[0];
+        has_lines |=
+            profile_node(costs->profile, costs_hottest_node(costs, table->origins[row]))->line > 0;
         table_set(table, row, "function", cell_lasting(function_name(costs->profile, function)));
         table_set(table, row, "where", where_cell(costs, table->origins[row]));
     }
+    if (table->row_count > 0 && !has_lines && !profile_importer(costs->profile))
+        table_note(table, "this code has no source lines; compile it with -g to see them");
     add_unseen_time(costs, counted, job);
     if (counted == 0 && profile_importer(costs->profile))
         table_absent(table, "This profile has no times; --view hotspots shows its counters.");
@@ -100,12 +110,15 @@ static struct table *largest_times(struct profile *profile, const struct view_re
         {"share", UNIT_FRACTION, "share"},        SPREAD_COLUMNS,
         {"calls", UNIT_COUNT, "calls"},           {"where", UNIT_TEXT, "where"},
     };
-    static const struct cost_layout layout = {.place = place_for_overview, .counts_calls = true};
+    struct ownership ownership = {.profile = profile};
+    struct cost_layout layout = {
+        .place = place_for_overview, .context = &ownership, .counts_calls = true};
     struct table *table = table_new(columns, COUNT_OF(columns));
     struct costs costs;
     if (costs_fill(&costs, table, profile, request, &layout))
         keep_largest(&costs, job);
     costs_free(&costs);
+    ownership_free(&ownership);
     table_hide_from(table, COUNT_OF(columns));
     return table;
 }

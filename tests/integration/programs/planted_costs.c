@@ -36,6 +36,27 @@ static void small_messages(void)
     }
 }
 
+static void many_barriers(void)
+{
+    for (int step = 0; step < 32 * STEPS; step++) {
+        COMPUTE(0.1);
+        for (int i = 0; i < (mend ? 1 : VALUES); i++)
+            MPI_Barrier(WORLD); /* cause: many_barriers. */
+    }
+}
+
+static void repeated_setup(void)
+{
+    for (int step = 0; step < 32 * STEPS; step++) {
+        COMPUTE(0.1);
+        for (int i = 0; i < (mend ? step == 0 : 200); i++) {
+            MPI_Comm all;
+            MPI_Comm_split(WORLD, 0, rank, &all); /* cause: repeated_setup. */
+            MPI_Comm_free(&all);
+        }
+    }
+}
+
 /* Looks for a message far more often than one can come. */
 static void polling(void)
 {
@@ -90,6 +111,17 @@ static void serial_io(void)
     MPI_File_close(&file);
 }
 
+static void file_io(void)
+{
+    FILE *file = tmpfile();
+    for (int step = 0; step < 4 * STEPS; step++) {
+        COMPUTE(1);
+        for (int i = 0; i < (mend ? 0 : 10 * VALUES); i++)
+            fprintf(file, "%.17g\n", 1.0 / (i + 1)); /* cause: file_io. */
+    }
+    fclose(file);
+}
+
 static void serial_section(void)
 {
     for (int step = 0; step < STEPS; step++) {
@@ -108,6 +140,31 @@ static void thread_imbalance(void)
             int millions = mend ? 25 : 5 + 40 * omp_get_thread_num();
             COMPUTE(millions); /* cause: thread_imbalance. */
         }
+    }
+}
+
+static __attribute__((noinline)) void work_on_two_threads(double millions)
+{
+#pragma omp parallel num_threads(2) /* cause: openmp_overhead. */
+    COMPUTE(millions);
+}
+
+static void openmp_overhead(void)
+{
+    int pieces = mend ? 1 : 50000;
+    for (int step = 0; step < STEPS; step++) {
+        for (int i = 0; i < pieces; i++)
+            work_on_two_threads(2.0 / pieces);
+    }
+}
+
+static void critical(void)
+{
+#pragma omp parallel num_threads(2)
+    for (int step = 0; step < 100 * STEPS; step++) {
+        COMPUTE(0.01);
+#pragma omp critical /* cause: critical. */
+        COMPUTE(0.1);
     }
 }
 
@@ -147,11 +204,16 @@ int main(int argc, char **argv)
     static const struct scenario scenarios[] = {
         {"busy", busy},
         {"small_messages", small_messages},
+        {"many_barriers", many_barriers},
+        {"repeated_setup", repeated_setup},
         {"polling", polling},
         {"small_io", small_io},
         {"serial_io", serial_io},
+        {"file_io", file_io},
         {"serial_section", serial_section},
         {"thread_imbalance", thread_imbalance},
+        {"openmp_overhead", openmp_overhead},
+        {"critical", critical},
         {"lock_contention", lock_contention},
         {"oversubscription", oversubscription},
     };

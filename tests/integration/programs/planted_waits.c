@@ -187,6 +187,65 @@ static void halo(void)
     }
 }
 
+/* Even ranks send first and odd ones receive first, so their work ends at different calls. */
+static void swap_in_order(void)
+{
+    if (rank % 2 == 0)
+        send_to(rank + 1);
+    receive_from(rank ^ 1);
+    if (rank % 2 == 1)
+        send_to(rank - 1);
+}
+
+static void odd_even(void)
+{
+    for (int step = 0; step < STEPS; step++) {
+        SLEEP(3 * BASE);
+        if (mend)
+            do_fair_share();
+        else if (rank == 0)
+            PLANT(SLEEP(DELAY)); /* cause: odd_even. */
+        swap_in_order();
+    }
+}
+
+/* The work is equal, and varies a little. */
+static void jitter(void)
+{
+    for (int step = 0; step < STEPS; step++) {
+        SLEEP(DELAY + (step % ranks == rank) * BASE);
+        swap_in_order();
+    }
+}
+
+/* The two phases are out of balance in opposite ways, and end on one line. */
+static void opposite(void)
+{
+    for (int step = 0; step < STEPS; step++) { /* clang-format off */
+        SLEEP(rank ? BASE : 3 * BASE); MPI_Barrier(WORLD); SLEEP(rank ? 3 * BASE : BASE); MPI_Barrier(WORLD);
+    } /* clang-format on */
+}
+
+/* Rank 0 hands out tasks, and rank 1's first one outlasts all the others. */
+static void long_task(void)
+{
+    MPI_Status status;
+    for (int left = 3 * STEPS + ranks - 1; rank == 0 && left > 0; left--) {
+        MPI_Recv(&value, 1, MPI_DOUBLE, MPI_ANY_SOURCE, 0, WORLD, &status);
+        value = left >= ranks;
+        send_to(status.MPI_SOURCE);
+    }
+    for (bool first = true; rank > 0; first = false) {
+        send_to(0);
+        receive_from(0);
+        if (value == 0)
+            break;
+        SLEEP(mend ? 3 * BASE : BASE);
+        if (!mend && first && rank == 1)
+            SLEEP(STEPS * DELAY); /* cause: long_task. */
+    }
+}
+
 /* Rank 0 checks each result before it hands out the next task. The workers could do that. */
 static void bottleneck(void)
 {
@@ -300,6 +359,19 @@ static void printing(void)
     fclose(file);
 }
 
+/* Both ranks run the same line for as long, but one after the other. */
+static void sweep(void)
+{
+    for (int step = 0; step < STEPS; step++) {
+        if (rank == 1)
+            receive_from(0);
+        COMPUTE(10); /* cause: sweep. */
+        if (rank == 0)
+            send_to(1);
+        MPI_Barrier(WORLD);
+    }
+}
+
 /* The test binds each rank to a core, which rank 1 then has to share. */
 static void intruder(void)
 {
@@ -344,6 +416,11 @@ int main(int argc, char **argv)
         {"chain", chain},
         {"pipeline", pipeline},
         {"halo", halo},
+        {"odd_even", odd_even},
+        {"jitter", jitter},
+        {"opposite", opposite},
+        {"long_task", long_task},
+        {"sweep", sweep},
         {"bottleneck", bottleneck},
         {"node", node},
         {"start", start},
