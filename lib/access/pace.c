@@ -16,7 +16,7 @@ static void extend(struct stretch *stretch, uint64_t accesses, uint64_t time)
     stretch->time += time;
 }
 
-bool pace_add(struct pace *pace, size_t accesses, uint64_t translations)
+void pace_add(struct pace *pace, size_t accesses, uint64_t translations)
 {
     uint64_t now = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     uint64_t time = now - pace->last_time;
@@ -27,6 +27,10 @@ bool pace_add(struct pace *pace, size_t accesses, uint64_t translations)
     }
     pace->last_time = now;
     pace->last_translations = translations;
+}
+
+bool pace_is_known(const struct pace *pace)
+{
     return pace->clean.time >= ENOUGH || pace->all.time >= PATIENCE;
 }
 

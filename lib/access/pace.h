@@ -22,9 +22,10 @@ struct pace {
     uint64_t last_translations;
 };
 
-/* Ends an interval with this many accesses; one with none is not timed. Returns true once enough
- * has been measured. */
-bool pace_add(struct pace *pace, size_t accesses, uint64_t translations);
+/* Ends an interval with this many accesses; one with none is not timed. */
+void pace_add(struct pace *pace, size_t accesses, uint64_t translations);
+
+bool pace_is_known(const struct pace *pace);
 
 /* 0 if nothing was measured. */
 double pace_value(const struct pace *pace);

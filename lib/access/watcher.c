@@ -3,6 +3,7 @@
 
 #include <linux/futex.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include "access/bursts.h"
@@ -113,7 +114,7 @@ static bool prepare(struct watcher *watcher, uint64_t round)
     if (code_map_refresh(&watcher->map))
         engine_flush(watcher->engine);
     /* Bursts that system calls cut short add up to one measure of the pace. */
-    if (round != watcher->round)
+    if (round != watcher->round || pace_is_known(&watcher->pace))
         watcher->pace = (struct pace){0};
     watcher->round = round;
     watcher->stage = STAGE_PACING;
@@ -139,7 +140,8 @@ static enum engine_mode observe(struct engine_client *client, const uint64_t *re
         count = 0;
     }
     if (watcher->stage == STAGE_PACING) {
-        if (!pace_add(&watcher->pace, count, engine_translations(watcher->engine)))
+        pace_add(&watcher->pace, count, engine_translations(watcher->engine));
+        if (!pace_is_known(&watcher->pace))
             return ENGINE_COUNT;
         observer_begin(&watcher->observer, watcher->round, watchers_alive > 1);
         watcher->stage = STAGE_TRACING;
@@ -147,7 +149,14 @@ static enum engine_mode observe(struct engine_client *client, const uint64_t *re
     return ENGINE_TRACE;
 }
 
-/* Only calls that leave code, signals and threads alone, and at which no thread is cancelled. */
+/* A thread that blocks in the engine's copy of a call could not be cancelled there. */
+static bool may_transfer(int descriptor)
+{
+    struct stat status;
+    return watchers_alive == 1 || (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode));
+}
+
+/* Only calls that leave code, signals and threads alone. */
 static bool may_call_system(struct engine_client *client, uintptr_t address, long number,
                             const uint64_t arguments[6])
 {
@@ -155,15 +164,26 @@ static bool may_call_system(struct engine_client *client, uintptr_t address, lon
     switch (number) {
     case SYS_brk:
     case SYS_clock_gettime:
+    case SYS_fstat:
     case SYS_getpid:
     case SYS_getrusage:
     case SYS_gettid:
     case SYS_gettimeofday:
+    case SYS_lseek:
+    case SYS_newfstatat:
     case SYS_sched_yield:
     case SYS_times:
         return true;
+    case SYS_pread64:
+    case SYS_pwrite64:
+    case SYS_read:
+    case SYS_readv:
+    case SYS_write:
+    case SYS_writev:
+        return may_transfer((int)arguments[0]);
     case SYS_mmap:
         return !(arguments[2] & PROT_EXEC) && !(arguments[3] & MAP_FIXED);
+    case SYS_madvise:
     case SYS_munmap:
         return !code_map_overlaps(map, arguments[0], arguments[1]);
     case SYS_futex:

@@ -35,6 +35,11 @@ def test_exceptions_longjmp_and_signal_handlers():
     assert_same(build("memory/control_flow.cpp", "-ldl"), 2000 * LENGTH)
 
 
+def test_reading_a_file_does_not_end_a_burst():
+    Path("data").write_bytes(bytes(range(256)) * 100000)
+    assert_same("md5sum", *["data"] * 3 * LENGTH)
+
+
 def test_openmp():
     assert_same(build("memory/team.c", "-fopenmp", "-lm", compiler=os.environ["CC"]), 20 * LENGTH)
 

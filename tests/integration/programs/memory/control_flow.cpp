@@ -16,6 +16,7 @@
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include "digest.h"
 
@@ -30,6 +31,7 @@ sigjmp_buf signal_landing;
 char *guarded_page;
 std::array<void *volatile, 4096> interrupted;
 volatile size_t interruptions;
+volatile bool impatient;
 
 void note(double value)
 {
@@ -142,6 +144,22 @@ void switch_stacks()
 void on_timer(int, siginfo_t *, void *context)
 {
     interrupted[interruptions++ % interrupted.size()] = address_in(context);
+    if (impatient) {
+        impatient = false;
+        siglongjmp(signal_landing, 1);
+    }
+}
+
+void give_up_reading()
+{
+    static std::array<int, 2> ends;
+    char byte = 0;
+    if (!ends[0] && pipe(ends.data()) != 0)
+        std::abort();
+    if (sigsetjmp(signal_landing, 1) == 0) {
+        impatient = true;
+        note(static_cast<double>(read(ends[0], &byte, 1)));
+    }
 }
 
 void handle(int number, void (*handler)(int, siginfo_t *, void *))
@@ -164,8 +182,9 @@ int main(int, char **arguments)
     handle(SIGALRM, on_timer);
     itimerval timer = {{0, 300}, {0, 300}};
     setitimer(ITIMER_REAL, &timer, nullptr);
-    // The system calls of the last three each end a burst, so they are seldom made.
-    const std::array<void (*)(), 3> rare = {fault_and_retry, fault_and_jump, switch_stacks};
+    // Each of these ends a burst.
+    const std::array<void (*)(), 4> rare = {fault_and_retry, fault_and_jump, switch_stacks,
+                                            give_up_reading};
     for (long round = std::strtol(arguments[1], nullptr, 10); round > 0; round--) {
         throw_and_catch();
         jump();
