@@ -17,7 +17,7 @@ def phases(*arguments, **options):
 
 @pytest.fixture(scope="module")
 def spinning():
-    return phases("openmp", 60, 0.0503, env={"OMP_WAIT_POLICY": "active"})
+    return phases("openmp", 60, 0.0503, env={"OMP_WAIT_POLICY": "active", "OMP_PROC_BIND": "true"})
 
 
 @needs_two_cores
@@ -34,6 +34,9 @@ def test_spinning_is_waiting_and_not_work(spinning):
     assert (main["kind"], worker["kind"]) == ("main", "openmp")
     assert main["work_time"] / 3.018 == pytest.approx(0.9, abs=0.04)
     assert worker["work_time"] / 3.018 == pytest.approx(0.5, abs=0.04)
+    for thread in main, worker:
+        assert thread["work_time"] + thread["openmp_wait_time"] == pytest.approx(
+            thread["cpu_time"], rel=0.02)
     assert worker["openmp_wait_time"] > 0.2
 
 

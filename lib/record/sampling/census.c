@@ -15,8 +15,8 @@ enum {
     SPINNER_BITS = 16,
     /* With many threads, only some samples take a census, which keeps its cost per sample flat. */
     THREADS_PER_SAMPLE = 8,
-    /* The kernel's ticks fall on whole milliseconds; a slot must not begin right at one. */
-    GRID_OFFSET = 500000,
+    /* The kernel's ticks fall on whole milliseconds; at no round rate may a slot begin at one. */
+    GRID_OFFSET = 650000,
 };
 
 /* The slot's number, and in the low bits the threads that were spinning in it. */

@@ -15,6 +15,10 @@
 #include "record/sampling/sampling.h"
 #include "record/session/session.h"
 
+enum {
+    TICKS_OF_SLACK = 4,
+};
+
 uint64_t sampling_period;
 
 static struct timespec as_timespec(uint64_t nanoseconds)
@@ -142,6 +146,16 @@ static int64_t fine_weight(struct sample_timer *timer, uint64_t cpu_time)
                                                                    : timer->fine_interval;
 }
 
+/* Intervals that end in an interrupt are lost to both timers, and many do if they fall in step with
+ * the tick. Returns the part of the time without a sample that the ticks are not going to claim. */
+static int64_t lost_time(const struct sample_timer *timer, int64_t without_sample)
+{
+    int64_t lost = without_sample - TICKS_OF_SLACK * (int64_t)tick_length();
+    if (lost > 0)
+        lost -= kernel_system_time(timer->thread) - timer->kernel_time;
+    return lost > 0 ? lost : 0;
+}
+
 uint64_t sample_timer_weight(struct sample_timer *timer, const siginfo_t *signal, uint64_t cpu_time,
                              uint64_t sampled)
 {
@@ -153,7 +167,8 @@ uint64_t sample_timer_weight(struct sample_timer *timer, const siginfo_t *signal
             weight = kernel_system_time(timer->thread) - timer->kernel_time;
             timer->kernel_time += weight;
         } else {
-            weight = fine_weight(timer, cpu_time);
+            int64_t own = fine_weight(timer, cpu_time);
+            weight = own + lost_time(timer, weight - own);
         }
         weight = weight < allowed ? weight : allowed;
     }
