@@ -57,23 +57,50 @@ bool cost_filter_names(struct cost_filter *filter, uint64_t function)
     return !filter->function || traits_of(filter, function) & TRAIT_NAMED;
 }
 
+/* Whether a function that a node calls is that of --function, with the callers that it names. */
+static bool ends_the_path(struct cost_filter *filter, uint64_t caller, uint64_t function)
+{
+    if (!cost_filter_names(filter, function))
+        return false;
+    for (size_t i = filter->callers.count; i-- > 0;) {
+        const struct node *node = profile_node(filter->profile, caller);
+        if (!caller || !function_matches(filter->callers.items[i],
+                                         function_name(filter->profile, node->function)))
+            return false;
+        caller = node->parent;
+    }
+    return true;
+}
+
 static bool find_function(struct cost_filter *filter)
 {
+    const char *path = filter->function;
+    for (const char *end; (end = strstr(filter->function, PATH_SEPARATOR));) {
+        *ARRAY_APPEND(&filter->callers) =
+            format_text("%.*s", (int)(end - filter->function), filter->function);
+        filter->function = end + strlen(PATH_SEPARATOR);
+    }
     struct profile *profile = filter->profile;
     size_t count = profile_node_count(profile);
     filter->below_function = allocate(count + 1, sizeof(bool));
-    bool found = cost_filter_names(filter, OPENMP_LEAF);
+    bool found = !filter->callers.count && cost_filter_names(filter, OPENMP_LEAF);
     for (size_t n = 1; n <= count; n++) {
         const struct node *node = profile_node(profile, n);
-        bool named = cost_filter_names(filter, node->function);
+        bool named = ends_the_path(filter, node->parent, node->function);
         filter->below_function[n] = named || filter->below_function[node->parent];
-        found |= named;
+        found |= named || ends_the_path(filter, n, OPENMP_LEAF);
     }
     const struct rows *calls = profile_rows(profile, TABLE_calls);
-    for (size_t n = 1; n <= calls->count; n++)
-        found |= cost_filter_names(filter, ROW(calls, calls, n)->function);
+    for (size_t n = 1; n <= calls->count; n++) {
+        const struct calls_row *call = ROW(calls, calls, n);
+        found |= ends_the_path(filter, call->frame, call->function);
+    }
     if (found)
         return true;
+    if (filter->callers.count > 0)
+        return report_error("this profile has no call path '%s'; each function must call the next "
+                            "directly, as --view tree shows",
+                            path);
 
     struct suggestions suggestions = {.typed = filter->function};
     for (size_t i = 0; i < filter->functions.count; i++)
@@ -127,6 +154,9 @@ bool cost_filter_start(struct cost_filter *filter, struct profile *profile,
 
 void cost_filter_free(struct cost_filter *filter)
 {
+    for (size_t i = 0; i < filter->callers.count; i++)
+        free(filter->callers.items[i]);
+    free(filter->callers.items);
     free(filter->regions);
     free(filter->below_function);
     free(filter->group_modules);
@@ -148,7 +178,7 @@ bool cost_filter_keeps(struct cost_filter *filter, const struct cost *cost)
     if (!filter->regions[cost->region] || (filter->group && !is_in_group(filter, cost)))
         return false;
     return !filter->function || filter->below_function[cost->node] ||
-           (cost->leaf && cost_filter_names(filter, cost->leaf));
+           (cost->leaf && ends_the_path(filter, cost->node, cost->leaf));
 }
 
 bool *calls_requested(struct profile *profile, const struct view_request *request)

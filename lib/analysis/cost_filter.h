@@ -30,7 +30,8 @@ const char *module_name(struct profile *profile, uint64_t module);
 
 struct cost_filter {
     struct profile *profile;
-    const char *function;
+    const char *function;  /* the last name of --function */
+    ARRAY(char *) callers; /* the names before it in "main => solve => kernel" */
     const char *group;
     bool *regions;
     bool *below_function; /* by node: the function is on its path */
@@ -47,7 +48,7 @@ void cost_filter_free(struct cost_filter *filter);
 /* With --function, a cost is kept if it arose in that function or below it. */
 bool cost_filter_keeps(struct cost_filter *filter, const struct cost *cost);
 
-/* Whether a function is the one of --function; true without that option. */
+/* Whether a function is the one of --function, whoever calls it; true without that option. */
 bool cost_filter_names(struct cost_filter *filter, uint64_t function);
 
 /* Returns a flag for each cell of TABLE_calls, 0 included, to be freed; NULL after an error. */

@@ -337,7 +337,8 @@ bool costs_fill(struct costs *costs, struct table *table, struct profile *profil
     }
     sum_times(costs, calls, samples);
     sum_events(costs);
-    if (layout->place_timer)
+    /* A flat timer cannot tell its callers apart. */
+    if (layout->place_timer && costs->filter.callers.count == 0)
         sum_timers(costs);
     size_t plain_columns = table->column_count;
     counter_metrics_add(table);

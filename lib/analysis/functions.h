@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* Stands between the names of a call path in --function, as it does in TAU. */
+#define PATH_SEPARATOR " => "
+
 /* Whether a function is the one that a user named: whatever the letter case, with * and ? as
  * wildcards, and with or without its namespaces, modules, template arguments and parameters. */
 bool function_matches(const char *pattern, const char *function);

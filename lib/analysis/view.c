@@ -99,6 +99,8 @@ const char *view_refused_option(const struct view *view, const struct view_reque
         {"job", request->one_job, HEEDS_RANKS},
         {"region", request->region, HEEDS_REGION},
         {"function", request->function && !has_column(view, "function"), HEEDS_FUNCTION},
+        {"function with a call path",
+         request->function && strstr(request->function, PATH_SEPARATOR), HEEDS_FUNCTION},
         {"group", request->group, HEEDS_GROUP},
         {"of", request->quantity && !view->spread, HEEDS_QUANTITY},
         {"loop", request->loop, HEEDS_LOOP},

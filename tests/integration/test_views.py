@@ -159,6 +159,30 @@ def test_values_per_rank_are_inclusive_and_exclusive(known):
         (1000, 14000), (1000, 10000)]
 
 
+def test_a_call_path_has_values_and_a_histogram_of_its_own(known):
+    def totals(path):
+        return [row["total_time"] for row in view(known, "values", "--function", path)]
+
+    assert totals("kernel") == [3, 5, 7, 9]
+    assert totals("main => kernel") == [1, 1, 1, 1]
+    assert totals("solve => kernel") == totals("main => * => kernel") == [2, 4, 6, 8]
+    assert totals("main => solve => MPI_*") == [11, 9, 7, 1]
+    assert totals("walk => walk") == [2, 2, 2, 2]
+    bins = view(known, "histogram", "--function", "solve => kernel")
+    assert (bins[0]["low"], bins[-1]["high"]) == (2, 8)
+    for path in "main => MPI_Allreduce", "* => main":
+        assert "no call path" in rankprof("report", known, "--view", "values", "--function", path,
+                                          status=2).stderr
+
+
+def test_calls_that_other_callers_share_are_not_given_to_one(known):
+    assert view(known, "values", "--function", "kernel")[0]["calls"] == 10
+    assert view(known, "values", "--function", "solve => kernel")[0]["calls"] is None
+    refusal = rankprof("report", known, "--view", "hotspots", "--function", "solve => kernel",
+                       status=2)
+    assert "call path does not apply" in refusal.stderr
+
+
 def test_values_per_thread(tmp_path):
     write_tau(tmp_path / "tau", 0, list(timers({("main",): 1, ("main", "kernel"): 2})))
     write_tau(tmp_path / "tau", 0, list(timers({("walk",): 1, ("walk", "kernel"): 5})), thread=1)

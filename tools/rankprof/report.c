@@ -165,7 +165,9 @@ static const struct command_option options[] = {
     {"ranks", .value = "LIST", .help = "only these ranks, such as 0-7,12 or 0-1023:64"},
     {"job", .value = "N", .help = "only this job: 0 was launched, later ones were spawned"},
     {"region", .value = "NAME", .help = "only what happened in this region of the program"},
-    {"function", .value = "NAME", .help = "only this function; * and ? are wildcards"},
+    {"function", .value = "NAME",
+     .help = "only this function, or a call path such as 'solve => MPI_Wait'; * and ? are "
+             "wildcards"},
     {"group", .value = "GROUP",
      .help = "only functions of this group: user, openmp, mpi, point-to-point, collective, "
              "one-sided, io, management, or the name of a library"},
