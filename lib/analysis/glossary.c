@@ -37,3 +37,9 @@ const struct glossary_entry *glossary_find(const char *term)
             return entry;
     return NULL;
 }
+
+char *glossary_of_counter(const char *counted, bool inclusive)
+{
+    return format_text("A counter: %s%s.", counted,
+                       inclusive ? ", in the code and all that it calls" : "");
+}

@@ -6,6 +6,7 @@
 #ifndef RANKPROF_ANALYSIS_GLOSSARY_H
 #define RANKPROF_ANALYSIS_GLOSSARY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct glossary_entry {
@@ -20,5 +21,8 @@ const struct glossary_entry *glossary_at(size_t index);
 
 /* NULL if there is none. Letter case, blanks, '-' and '_' do not matter. */
 const struct glossary_entry *glossary_find(const char *term);
+
+/* The meaning of a counter's column, or of its twin that starts with total_. To be freed. */
+char *glossary_of_counter(const char *counted, bool inclusive);
 
 #endif

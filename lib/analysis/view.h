@@ -19,6 +19,7 @@ struct view_request {
     const char *quantity; /* the column that a spread or histogram describes, instead of time */
     const char *loop;     /* "FILE:LINE" */
     bool for_text;        /* the table's sections will be shown */
+    bool all_source;      /* every stored line, not only the few around measured ones */
     uint64_t cache_bytes; /* a cache size to model instead of the measured machine's, or 0 */
 
     /* view_compute applies these to the finished table. */

@@ -78,10 +78,11 @@ static void add_event(struct table *table, const char *term)
             const char *bare = strstr(*event, "::") ? strstr(*event, "::") + 2 : *event;
             if (name_distance(name, *event) != 0 && name_distance(name, bare) != 0)
                 continue;
+            char *meaning = glossary_of_counter(quantity->meaning, inclusive);
             struct cell *row = table_add_row(table);
             row[TERM] = cell_format(table, "%s%s", inclusive ? "total_" : "", *event);
-            row[MEANING] = cell_format(table, "A counter: %s%s.", quantity->meaning,
-                                       inclusive ? ", in the code and all that it calls" : "");
+            row[MEANING] = cell_text(table, meaning);
+            free(meaning);
             return;
         }
 }

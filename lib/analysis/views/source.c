@@ -26,7 +26,7 @@ static void place_on_lines(struct costs *costs, const struct cost *cost)
 }
 
 /* Adds the stored lines around those that have costs, and gives all rows their text. */
-static bool add_text(struct costs *costs)
+static bool add_text(struct costs *costs, bool all_lines)
 {
     struct table *table = costs->table;
     size_t measured = table->row_count;
@@ -39,7 +39,7 @@ static bool add_text(struct costs *costs)
         size_t count;
         const struct source_line *lines = profile_source(costs->profile, files.keys[i], &count);
         for (const struct source_line *line = lines; line < lines + count; line++) {
-            bool near = false;
+            bool near = all_lines;
             for (int offset = -CONTEXT_LINES; offset <= CONTEXT_LINES; offset++)
                 near |= key_map_find(&costs->keys, KEY(line->file, line->line + offset, 0, 0)) <
                         measured;
@@ -88,7 +88,7 @@ static bool fill_function(struct table *table, struct profile *profile,
                      "No time was seen on a known line of %s. Line numbers need a program "
                      "compiled with -g.",
                      request->function);
-    else if (filled && !add_text(&costs) && !profile_importer(profile))
+    else if (filled && !add_text(&costs, request->all_source) && !profile_importer(profile))
         table_note(table, "The source text was not found or was left out. `rankprof merge "
                           "--search-path DIR` adds it.");
     table_set_shares(table, "total_time", 0);

@@ -6,24 +6,42 @@
 
 #include "analysis/glossary.h"
 #include "config.h"
+#include "format/counter_sets.h"
 #include "profile/exchange/export.h"
-
 #include "rankprof/html/parts.h"
+
+static void put_entry(struct page *page, const struct glossary_entry *entry, bool first)
+{
+    page_put_key(page, entry->term, first);
+    fputs("{\"meaning\":", page->json);
+    page_put_text(page, entry->meaning);
+    page_put_key(page, "good", false);
+    page_put_text(page, entry->good);
+    page_put_key(page, "action", false);
+    page_put_text(page, entry->action);
+    fputc('}', page->json);
+}
+
+static void put_counter(struct page *page, const char *event, const char *counted, bool inclusive)
+{
+    char *term = format_text("%s%s", inclusive ? "total_" : "", event);
+    char *meaning = glossary_of_counter(counted, inclusive);
+    put_entry(page, &(struct glossary_entry){.term = term, .meaning = meaning}, false);
+    free(meaning);
+    free(term);
+}
 
 static void put_glossary(struct page *page)
 {
     const struct glossary_entry *entry;
     fputs(",\"glossary\":{", page->json);
-    for (size_t i = 0; (entry = glossary_at(i)); i++) {
-        page_put_key(page, entry->term, i == 0);
-        fputs("{\"meaning\":", page->json);
-        page_put_text(page, entry->meaning);
-        page_put_key(page, "good", false);
-        page_put_text(page, entry->good);
-        page_put_key(page, "action", false);
-        page_put_text(page, entry->action);
-        fputc('}', page->json);
-    }
+    for (size_t i = 0; (entry = glossary_at(i)); i++)
+        put_entry(page, entry, i == 0);
+    for (size_t i = 0; i < QUANTITY_COUNT; i++)
+        for (const char *const *event = quantities[i].events; *event; event++) {
+            put_counter(page, *event, quantities[i].meaning, false);
+            put_counter(page, *event, quantities[i].meaning, true);
+        }
     fputc('}', page->json);
 }
 

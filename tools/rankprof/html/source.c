@@ -1,4 +1,4 @@
-/* Chooses the source lines that go into a page: whole files, those with the most time first. */
+/* Chooses the source lines that go into a page: file by file, the one with the most time first. */
 #include <math.h>
 #include <string.h>
 
@@ -53,8 +53,8 @@ static void keep_hottest_files(struct table *source)
 
 struct table *source_for_page(struct page *page, struct profile *profile, bool without_text)
 {
-    struct table *source =
-        view_compute(view_find("source"), profile, &(struct view_request){.function = "*"});
+    struct view_request request = {.function = "*", .all_source = !without_text};
+    struct table *source = view_compute(view_find("source"), profile, &request);
     if (source && source->row_count > MOST_LINES)
         keep_hottest_files(source);
     for (size_t row = 0; source && row < source->row_count; row++) {

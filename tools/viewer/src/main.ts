@@ -50,9 +50,10 @@ function heading(): HTMLElement {
   } = currentRun();
   const facts = [
     counted(sum(jobs), "rank") + (nodes > 0 ? ` on ${counted(nodes, "node")}` : ""),
-    jobs.length > 1 && `${jobs.length - 1} of ${jobs.length} jobs spawned`,
+    jobs.length > 1 && counted(jobs.length - 1, "spawned job"),
     "elapsed" in run && formatValue(numberIn(run, "elapsed"), "seconds"),
     textIn(run, "batch_job") && `batch job ${textIn(run, "batch_job")}`,
+    textIn(run, "imported_from") && `imported from ${textIn(run, "imported_from")}`,
   ];
   document.title = `${title} – rankprof`;
   return html(

@@ -59,6 +59,7 @@ test("an interrupted run has a banner on every page, and says where its ranks we
   await open("aborted");
   const [{ warnings }] = reportOf("aborted", "summary");
   assert.match(await card("status").textContent(), /MPI_Abort/);
+  assert.doesNotMatch(await card("about").textContent(), /MPI_Finalize/);
   await visitEverything();
   assert.ok((await page.getByRole("alert").textContent()).includes(warnings[0]));
 });
@@ -110,6 +111,10 @@ test("a term shows the text of rankprof explain", async () => {
   assert.ok(meaning.length > 40 && explained.includes(meaning));
   await page.keyboard.press("Escape");
   assert.ok(await page.locator("#tooltip").isHidden());
+  await tab("Details");
+  await card("counters").getByRole("cell").getByText("perf::PAGE-FAULTS").hover();
+  const counter = await page.locator("#tooltip p").textContent();
+  assert.ok(rankprof("explain", "perf::PAGE-FAULTS").includes(counter));
 });
 
 test("every column heading has its term", async () => {
@@ -170,5 +175,6 @@ test("a view without data names the option that collects it", async () => {
 
 test("an imported profile gives every page", async () => {
   await open("imported");
+  assert.match(await page.locator("header").textContent(), /imported from TAU/);
   await visitEverything();
 });

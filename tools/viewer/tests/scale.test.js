@@ -45,6 +45,18 @@ test("binning keeps each odd rank visible, with its own values", async () => {
   await visitEverything();
 });
 
+test("odd ranks with little MPI time show in a timeline with more rows than pixels", async () => {
+  await open("binned", "page=time");
+  const greens = await card("timeline")
+    .locator("canvas")
+    .evaluate((canvas) => {
+      const { data } = canvas.getContext("2d").getImageData(1, 0, 1, canvas.height);
+      return [...data].filter((_, index) => index % 4 === 1);
+    });
+  const usual = greens.toSorted((one, other) => one - other)[greens.length >> 1];
+  assert.equal(greens.filter((green) => green > usual + 10).length, 3);
+});
+
 test("a bin shows the mean and the extremes of its ranks, and histograms count every rank", async () => {
   await open("binned", "page=ranks&function=MPI_Allreduce");
   const mark = (await marksOf("metric-per-rank", 2))[1];

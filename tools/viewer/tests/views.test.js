@@ -94,6 +94,17 @@ test("the flame graph zooms, and follows the chosen rank", async () => {
   });
 });
 
+test("the widths of the flame graph can be those of a counter", async () => {
+  await open("four", "page=code");
+  await pick("Widths", "total_perf::TASK-CLOCK");
+  await chart("flame")
+    .locator(".flame", { hasText: /^crunch$/ })
+    .first()
+    .hover();
+  const own = reportOf("four", "tree").find((row) => row.function === "crunch");
+  assertShows((await tooltip())["With callees"], own["total_perf::TASK-CLOCK"]);
+});
+
 test("the top-down tree folds and searches", async () => {
   await open("four", "page=code&code=top-down");
   const tree = reportOf("four", "tree");
@@ -138,6 +149,7 @@ test("a source line shows its time and its waiting", async () => {
   const barrier = (view) => reportOf("four", view, "--function", "MPI_Barrier");
   assertShows(line["In MPI"], barrier("mpi")[0].time);
   assertShows(line.Waiting, total(barrier("waits"), "wait_time"));
+  assert.equal(await page.locator(".source tr.gap").count(), 0);
   await open(["four", "--no-source"], "page=code&code=source");
   assert.doesNotMatch(await page.locator("body").innerText(), /the others wait here|holds source/);
 });

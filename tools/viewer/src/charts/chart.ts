@@ -83,7 +83,7 @@ export function rectangles(boxes: Box[], fill: string): SVGElement {
     .filter(({ y, height }) => Number.isFinite(y) && height > 0)
     .map(
       ({ x, y, width, height }) =>
-        `M${coarse(x)} ${coarse(y)}h${coarse(width)}v${coarse(height)}H${coarse(x)}z`,
+        `M${coarse(x)} ${coarse(y)}H${coarse(x + width)}V${coarse(y + height)}H${coarse(x)}z`,
     );
   // Snapping to pixels would drop some of the rectangles that are thinner than one.
   const snap = boxes.every(({ width }) => width >= 1) ? "crispEdges" : undefined;

@@ -68,9 +68,10 @@ function referenceLine(plot: chart.Box, y: number, text: string): SVGElement {
 export function columnChart(width: number, options: Columns): SVGSVGElement {
   const { slots, layers, unit, spread, reference, edges } = options;
   const all = range(slots.count);
-  const [keys, keysHeight] = chart.legend(layers.length > 1 ? layers : [], 80, width);
+  const seen = layers.filter(({ value }) => all.some((slot) => value(slot) > 0));
+  const [keys, keysHeight] = chart.legend(layers.length > 1 ? seen : [], 80, width);
   const top = keysHeight + (slots.group ? 20 : 4);
-  const plot = { x: 80, y: top, width: width - 100, height: options.height - 44 };
+  const plot = { x: 80, y: top, width: width - 108, height: options.height - 44 };
   const step = plot.width / slots.count;
   const thickness = step < 4 ? step : edges ? step - 1 : Math.min(step * 0.8, WIDEST_COLUMN);
   const totals = all.map((slot) => spread?.(slot)[1] ?? sum(layers, ({ value }) => value(slot)));

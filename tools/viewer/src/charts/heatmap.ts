@@ -40,28 +40,46 @@ const LEVELS = 128;
 const RAMP_WIDTH = 200;
 const LEAST_DRAG = 5;
 
-/** Where cells outnumber pixels, a pixel shows the largest of its cells, so that none is lost. */
+/** Of the cells that share a pixel, the one furthest from what is usual along the crowded axis. */
+function oddest({ values, rows, columns }: HeatMap, width: number, height: number): Float64Array {
+  const lineOf = (row: number, column: number): number => (rows.count > height ? column : row);
+  const eachCell = (visit: (value: number, row: number, column: number) => void): void => {
+    values.forEach((value, cell) => {
+      if (!Number.isNaN(value))
+        visit(value, Math.floor(cell / columns.count), cell % columns.count);
+    });
+  };
+  const means = new Float64Array(Math.max(rows.count, columns.count));
+  const counts = means.slice();
+  eachCell((value, row, column) => {
+    const line = lineOf(row, column);
+    const [mean = 0, count = 0] = [means[line], counts[line]];
+    means[line] = mean + (value - mean) / (count + 1);
+    counts[line] = count + 1;
+  });
+  const shown = new Float64Array(width * height).fill(NaN);
+  eachCell((value, row, column) => {
+    const pixel =
+      Math.floor((row * height) / rows.count) * width +
+      Math.floor((column * width) / columns.count);
+    const mean = means[lineOf(row, column)] ?? 0;
+    if (!(Math.abs((shown[pixel] ?? NaN) - mean) >= Math.abs(value - mean))) shown[pixel] = value;
+  });
+  return shown;
+}
+
 function raster(map: HeatMap, plot: chart.Box, position: (value: number) => number): SVGElement {
-  const [rows, columns] = [map.rows.count, map.columns.count];
-  const width = Math.min(columns, Math.floor(plot.width));
-  const height = Math.min(rows, Math.floor(plot.height));
-  const largest = new Float64Array(width * height).fill(-Infinity);
-  for (let row = 0; row < rows; row++) {
-    const start = Math.floor((row * height) / rows) * width;
-    for (let column = 0; column < columns; column++) {
-      const value = map.values[row * columns + column] ?? NaN;
-      const pixel = start + Math.floor((column * width) / columns);
-      if (value > (largest[pixel] ?? 0)) largest[pixel] = value;
-    }
-  }
+  const width = Math.min(map.columns.count, Math.floor(plot.width));
+  const height = Math.min(map.rows.count, Math.floor(plot.height));
   const shades = range(LEVELS).map((level) => rgb(ramp(level / (LEVELS - 1), map.hue)));
   const palette = new Uint32Array(
     Uint8Array.from(shades.flatMap(({ r, g, b }) => [r, g, b, 255])).buffer,
   );
   const image = new ImageData(width, height);
   const pixels = new Uint32Array(image.data.buffer);
-  largest.forEach((value, pixel) => {
-    if (value > -Infinity) pixels[pixel] = palette[Math.round(position(value) * (LEVELS - 1))] ?? 0;
+  oddest(map, width, height).forEach((value, pixel) => {
+    if (!Number.isNaN(value))
+      pixels[pixel] = palette[Math.round(position(value) * (LEVELS - 1))] ?? 0;
   });
   const canvas = html("canvas", { width, height });
   canvas.getContext("2d")?.putImageData(image, 0, 0);
@@ -100,6 +118,15 @@ function figures(map: HeatMap, plot: chart.Box, position: (value: number) => num
     const ink = lab(ramp(position(value), map.hue)).l < 55 ? "cell light" : "cell";
     return chart.label(x, y, formatValue(value, map.unit), { class: ink });
   });
+}
+
+/** The flags of rows, which go to the right of the plot. */
+function rowFlags({ count, flagged }: Slots, plot: chart.Box): SVGElement {
+  const flags = range(count)
+    .filter((row) => flagged?.(row))
+    .map((row) => plot.y + ((row + 0.5) * plot.height) / count)
+    .map((y) => `M${plot.x + plot.width + 1} ${y}l6 -2.5v5z`);
+  return svg("path", { d: flags.join(""), class: "flag" });
 }
 
 function dragToZoom(drawing: SVGSVGElement, zoom: (corners: [number, number][]) => void): void {
@@ -151,6 +178,7 @@ export function heatMap(width: number, map: HeatMap): SVGSVGElement {
     chart.leftAxis(plot, y, { ...yTicks, title: rows.title }, false),
     chart.bottomAxis(plot, x, { ...xTicks, title: columns.title }),
     slotMarks(columns, plot),
+    rowFlags(rows, plot),
   );
   if (rows.selected !== undefined) {
     drawing.append(chart.outline({ ...plot, y: y(rows.selected), height: down }));

@@ -62,7 +62,7 @@ export function pointChart(width: number, options: Plot): SVGSVGElement {
   const points = options.points.filter(({ x, y }) => Number.isFinite(x) && Number.isFinite(y));
   const bySeries = group(points, ({ series }) => series);
   const [keys, top] = chart.legend(bySeries.size > 1 ? [...bySeries.keys()] : [], 80, width);
-  const plot = { x: 80, y: top, width: width - 100, height: options.height - 44 };
+  const plot = { x: 80, y: top, width: width - 108, height: options.height - 44 };
   const markers = options.markers ?? [];
   const xValues = [...points, ...markers].map((point) => point.x);
   const yValues = points.map((point) => point.y);

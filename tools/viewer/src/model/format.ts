@@ -75,7 +75,11 @@ export function counted(count: number, noun: string): string {
 export function inWords(term: string): string {
   // The name of a counter stays as it is typed.
   if (/::|PAPI_/.test(term)) return term.replace(/^total_(.*)/, "$1 with callees");
-  const words = term.replace(/_/g, " ").replace(/\b(mpi|cpu|ipc)\b/g, (name) => name.toUpperCase());
+  const words = term
+    .replace(/_/g, " ")
+    .replace(/\b(mpi|cpu|ipc|tau)\b/g, (name) => name.toUpperCase())
+    .replace(/\bio\b/, "I/O")
+    .replace(/\bopenmp\b/, "OpenMP");
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 

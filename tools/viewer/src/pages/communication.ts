@@ -96,11 +96,12 @@ export function communicationPage(): Child[] {
     tableCard(view("mpi"), { title: "MPI functions", ...inMpi }),
     tableCard(view("sites"), { title: "Call sites", ...inMpi }),
     tableCard(view("communicators"), inMpi),
-    tableCard(view("matrix"), {
-      id: "pairs",
-      title: "Busiest pairs of ranks",
-      bar: "bytes",
-      rows: 5,
-    }),
+    view("matrix").rows[0] &&
+      tableCard(view("matrix"), {
+        id: "pairs",
+        title: "Busiest pairs of ranks",
+        bar: "bytes",
+        rows: 5,
+      }),
   ];
 }

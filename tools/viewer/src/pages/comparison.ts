@@ -98,17 +98,36 @@ function scalingCard(
 }
 
 function differences(tables: Tables): Child[] {
-  const colour = (row: Row): string => (numberIn(row, "change") > 0 ? COLOURS.mpi : COLOURS.work);
+  const bars = (bar: string) => ({
+    bar,
+    colour: (row: Row) => `var(--flame-${numberIn(row, bar) > 0 ? "worse" : "better"})`,
+  });
   const loss = view("scaling-loss", tables);
   return [
     differentialCard(view("paths", tables)),
-    tableCard(view("functions", tables), { title: "Change by function", bar: "change", colour }),
-    loss.rows[0] && tableCard(loss, { title: "Paths that lose the scaling", bar: "scaling_loss" }),
+    tableCard(view("functions", tables), { title: "Change by function", ...bars("change") }),
+    loss.rows[0] &&
+      tableCard(loss, {
+        title: "Paths that lose the scaling",
+        lead: "How much scaling efficiency each call path costs.",
+        columns: ["path", "scaling_loss", "time_before", "time_after", "file"],
+        ...bars("scaling_loss"),
+      }),
     tableCard(view("environment", tables), {
       title: "Around the program",
+      lead: "Settings, libraries and machines that differ between the two runs.",
       empty: "Nothing differs.",
     }),
-    tableCard(view("messages", tables), { title: "Time per message", rows: 5 }),
+    tableCard(view("messages", tables), {
+      title: "Time per message",
+      lead: "The same call with the same message size, in both runs.",
+      headings: {
+        min_bytes: "Size from",
+        shortest_after: "Shortest after",
+        mean_after: "Mean after",
+      },
+      rows: 5,
+    }),
   ];
 }
 
@@ -160,7 +179,6 @@ export function comparisonPage(): Child[] {
     scales &&
       scalingCard(runs, "speedup", "Speed-up", "number", (row) => numberIn(row, "ideal_speedup")),
     scales && scalingCard(runs, "scaling_efficiency", "Scaling efficiency", "fraction", () => 1),
-
     ...differences(other.picked.tables),
   ];
 }

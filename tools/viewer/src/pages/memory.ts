@@ -11,6 +11,7 @@ import { tableCard } from "../ui/table";
 import { facts } from "../ui/tooltip";
 
 const EXPLAINED_PATTERNS = 20;
+const VISIBLE_RATIO = 0.001;
 
 function cacheCard(): HTMLElement {
   const table = view("cache");
@@ -31,11 +32,12 @@ function cacheCard(): HTMLElement {
     colour: COLOURS.neutral,
     style: "guide",
   });
+  const isUncertain = floor.some(({ y }, index) => y < (estimate[index]?.y ?? 0) - VISIBLE_RATIO);
   const lead = "A drop marks a working set: data that is reused once the cache is large enough.";
   const about = { id: "cache", title: "Miss ratio by cache size", term: "miss_ratio", lead };
   return card({ ...about, table }, (width) => [
     pointChart(width, {
-      ...{ label: about.title, height: 260, points: [...estimate, ...floor] },
+      ...{ label: about.title, height: 260, points: [...estimate, ...(isUncertain ? floor : [])] },
       x: { title: "Cache size", unit: "bytes", scale: "doubling" },
       y: { title: "Miss ratio", unit: "fraction", scale: "zero" },
       markers: estimate.filter(({ name }) => name),

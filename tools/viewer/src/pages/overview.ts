@@ -40,19 +40,29 @@ function figure(name: string, label: string, unit: Unit): HTMLElement {
   return html("div", {}, html("dt", {}, term(name, label)), value);
 }
 
+/** Parallel efficiency does not see waste within a rank, so a good verdict is not the last word. */
+function stillToGain(rating: string): Child {
+  const share = numberIn(view("findings").rows[0], "gain_fraction");
+  const gain = formatValue(share, "fraction");
+  return (
+    rating === "good" && share > 0 && ` The first change below could still save up to ${gain}.`
+  );
+}
+
 function verdict(): HTMLElement {
   const run = summary();
   const rating = textIn(run, "verdict");
   const efficiency = numberIn(run, "parallel_efficiency");
   const loss = textIn(run, "main_loss");
+  const job = currentRun().jobs.length > 1 && `job ${numberIn(run, "job")}`;
   const meaning = Number.isNaN(efficiency)
     ? [" needs elapsed and MPI times, which this profile lacks."]
     : [
-        `: the share of ${currentRun().jobs.length > 1 ? `job ${numberIn(run, "job")}'s` : "all ranks'"} time that goes into the program's own work.`,
+        `: the share of ${job ? `${job}'s` : "all ranks'"} time that goes into the program's own work.`,
       ];
   const cause = loss
     ? [
-        " The main loss is in ",
+        "The main loss is in ",
         term(loss, inWords(loss.replace("_efficiency", "")).toLowerCase()),
         ".",
       ]
@@ -74,14 +84,15 @@ function verdict(): HTMLElement {
         html("h2", {}, VERDICTS[rating] ?? "No verdict"),
         rating && html("span", { class: "badge" }, rating),
       ),
-      html("p", { class: "muted" }, term("parallel_efficiency"), ...meaning, ...cause),
+      html("p", { class: "muted" }, term("parallel_efficiency"), ...meaning),
+      html("p", { class: "muted" }, ...cause, stillToGain(rating)),
     ),
     html(
       "dl",
       { class: "figures" },
       figure("elapsed", "Elapsed", "seconds"),
       figure("mpi_fraction", "In MPI", "fraction"),
-      figure("ranks", "Ranks", "count"),
+      figure("ranks", job ? `Ranks of ${job}` : "Ranks", "count"),
     ),
   );
 }
@@ -167,7 +178,7 @@ function functionsCard(all: Routine[]): HTMLElement {
       lead: "The functions with the most time of their own; orange ones are MPI.",
       columns: ["function", "time", "mean", "max", "max_rank"],
       ...{ bar: "time", rows: view("findings").rows.length > 1 ? 6 : 10, half: true },
-      empty: "This profile has no times of functions. What it has is under Details.",
+      empty: "This profile has no times of functions. Its counters are under Code and Details.",
       colour: (row) => (row.isMpi ? COLOURS.mpi : COLOURS.work),
     },
   );

@@ -15,7 +15,9 @@ const LEAST_SHARE = 0.005;
 
 export function timeCard({ bins, slots }: Arrangement, all: Routine[], half = false): HTMLElement {
   const { elapsed, mpi_time: mpiTime, compute_time: computeTime } = currentRun().by_rank;
-  const lead = "Blue columns of equal height mean a balanced load.";
+  const flags =
+    half && bins.some((_, slot) => slots.flagged?.(slot)) ? " ▾ marks an odd rank." : "";
+  const lead = elapsed && `Blue columns of equal height mean a balanced load.${flags}`;
   return card(
     { id: "time-per-rank", title: "Time per rank", term: "elapsed", lead, half },
     (width) => {
@@ -36,7 +38,11 @@ export function timeCard({ bins, slots }: Arrangement, all: Routine[], half = fa
       const layers = [
         layer("Outside MPI", COLOURS.work, byRank(computeTime).mean),
         ...calls,
-        { name: "Other MPI", colour: COLOURS.mpiShades.at(-1) ?? "", value: rest },
+        {
+          name: calls.length > 0 ? "Other MPI" : "MPI",
+          colour: COLOURS.mpiShades.at(-1) ?? "",
+          value: rest,
+        },
       ];
       const listed = [layer("Elapsed", "", byRank(elapsed).mean), total, ...layers];
       const describe = (slot: number): Child[] =>

@@ -40,7 +40,9 @@ function timelineCard(): HTMLElement {
   const moment = (step: number): string => formatValue((step * seconds) / steps, "seconds");
   const lead =
     "Upright bands are phases of the program; level stripes are ranks that differ." +
-    (isBinned() ? " A row is the mean of a group of ranks, or one odd rank." : "");
+    (isBinned()
+      ? " A row is the mean of a group of ranks; ◂ marks an odd rank, drawn on its own."
+      : "");
   return card({ ...about, lead, controls: [quantity.element] }, (width) => [
     heatMap(width, {
       ...{ label: about.title, margin: 76, unit, title: label, seconds },

@@ -81,6 +81,7 @@ export function treeCard({ id, title, lead, opensFrom }: typeof TOP_DOWN): HTMLE
     visit(tree[0], search.picked !== "");
 
     const hasOwn = id === TOP_DOWN.id && chosenBin() === undefined;
+    const hasPlaces = table.rows.some((row) => "file" in row);
     const line = (node: TreeNode): HTMLElement => {
       const { row, name, depth } = node;
       const handle = button(isOpen(node) ? "▼" : "▶", flip.bind(null, node), `${id}/${node.id}`);
@@ -107,7 +108,7 @@ export function treeCard({ id, title, lead, opensFrom }: typeof TOP_DOWN): HTMLE
         numberCell(share, "fraction"),
         hasOwn && numberCell(numberIn(row, "self_time"), "seconds"),
         hasOwn && numberCell(numberIn(row, "calls"), "count"),
-        html("td", {}, placeLink(row) || ABSENT),
+        hasPlaces && html("td", {}, placeLink(row) || ABSENT),
       );
     };
     const number = (name: string, style = "number"): HTMLElement =>
@@ -118,7 +119,7 @@ export function treeCard({ id, title, lead, opensFrom }: typeof TOP_DOWN): HTMLE
       number("share"),
       hasOwn && number("self_time"),
       hasOwn && number("calls"),
-      html("th", {}, term("file", "Where")),
+      hasPlaces && html("th", {}, term("file", "Where")),
     ];
     const hidden = shown.length - MOST_ROWS;
     return [

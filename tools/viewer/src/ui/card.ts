@@ -22,7 +22,7 @@ export interface Card {
 // These repeat the style sheet, because a chart is drawn before its card is laid out.
 const [WIDEST_PAGE, PAGE_PADDING, CARD_PADDING, GAP, TWO_COLUMNS_FROM] = [1480, 48, 42, 16, 980];
 
-/** Notes on what else `rankprof report` can print. The page has its own ways there. */
+/** Sentences on what else `rankprof report` can print. The page has its own ways there. */
 const ABOUT_THE_COMMAND = /--(view|format|function|top|ranks|cache-size|loop)\b/;
 
 let pageWidth = 0;
@@ -68,6 +68,11 @@ export function note(text: string): HTMLElement {
   return html("p", { class: "note" }, ...withOptions(text));
 }
 
+function forThePage(text: string): string {
+  const sentences = text.split(/(?<=\.) /);
+  return sentences.filter((sentence) => !ABOUT_THE_COMMAND.test(sentence)).join(" ");
+}
+
 export function card(options: Card, draw: (width: number) => Child[]): HTMLElement {
   const { id, title, lead, half, controls, table } = options;
   const lack =
@@ -82,7 +87,7 @@ export function card(options: Card, draw: (width: number) => Child[]): HTMLEleme
     !lack && lead && html("p", { class: "lead" }, lead),
     !lack && controls && html("div", { class: "row controls" }, ...controls),
     body,
-    ...(table?.notes.filter((text) => !ABOUT_THE_COMMAND.test(text)).map(note) ?? []),
+    ...(table?.notes.map(forThePage).filter(Boolean).map(note) ?? []),
   );
 }
 

@@ -90,6 +90,7 @@ function content(row: Row, { name, unit }: Column): Child {
     return placeLink(row, name.slice(0, -"file".length));
   }
   if (text && FUNCTION_COLUMN.test(name)) return functionLink(text);
+  if (text && name === "event") return term(text, text);
   return text && name === "kind" ? term(text, inWords(text)) : text;
 }
 

@@ -36,12 +36,14 @@ function shownColumns(
         ({ name, heading }) => heading !== null || name === bar || also.includes(name),
       );
   const says = (name: string, value: unknown): boolean =>
-    value !== undefined && !(value === 0 && /(^|_)job$/.test(name));
+    value !== undefined &&
+    !(Array.isArray(value) && value.length === 0) &&
+    !(value === 0 && /(^|_)job$/.test(name));
   return listed.filter(({ name }) => rows.some((row) => says(name, row[name])));
 }
 
 export function headingOf({ name, heading }: Column): string {
-  if (heading === "(rank)") return "On rank";
+  if (heading === "(rank)") return inWords(name.replace(/_rank$/, " on rank"));
   // In text, such headings lean on the column before.
   return inWords(!heading || heading.startsWith("(") ? name : heading);
 }
@@ -99,7 +101,7 @@ export function listing(id: string, table: Table, options: Listing = {}): Child[
       html(
         "th",
         {
-          class: column === bar ? "number bar" : isNumber ? "number" : undefined,
+          class: column === bar ? "number bar" : isNumber ? `number ${column.unit}` : undefined,
           "aria-sort": now,
         },
         control,

@@ -6,7 +6,7 @@ import { withTooltip } from "./tooltip";
 
 /** Gives an element the tooltip of a term, if the glossary has it. */
 export function explained<Target extends HTMLElement>(target: Target, name: string): Target {
-  const key = name.replace(/[ -]/g, "_");
+  const key = Object.hasOwn(report.glossary, name) ? name : name.replace(/[ -]/g, "_");
   const { description } = view(name);
   const ofView = description
     ? { meaning: `Shows ${description}.`, good: null, action: null }
