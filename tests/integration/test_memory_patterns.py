@@ -66,7 +66,7 @@ def test_a_cache_that_holds_the_data_has_no_pattern():
 def test_the_first_screen_gives_the_advice_and_says_that_times_are_perturbed():
     report = " ".join(rankprof("report", watched("loop_order")[0]).stdout.split())
     assert "Swap the loops" in report and "times are perturbed" in report
-    assert "too short" not in report
+    assert "(in bursts)" in report and "too short" not in report
 
 
 @pytest.mark.parametrize("name", ["summary", "cache", "memory-access"])

@@ -9,6 +9,11 @@ const struct glossary_entry glossary_memory[] = {
      "A few milliseconds in which rankprof sees every memory access of a thread, at the price of "
      "slowing it. Between bursts the program runs at full speed.",
      NULL, NULL},
+    {"in bursts",
+     "Elapsed time in which --collect memory-access watched the program and slowed it. No sample "
+     "is taken then.",
+     "A fifth of the time outside MPI, with the default --access-budget.",
+     "Take times from a run without --collect memory-access."},
     {"cache_bytes", "The size of the modelled cache, which has 16 ways and serves one thread.",
      NULL, NULL},
     {"level",

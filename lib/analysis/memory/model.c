@@ -137,6 +137,7 @@ struct coverage {
     /* Of the busiest thread, on an average rank. */
     uint64_t bursts;
     double seconds;
+    double burst_seconds; /* the same, but summed over the ranks */
 };
 
 static struct coverage coverage_of(struct selection *selection)
@@ -152,6 +153,7 @@ static struct coverage coverage_of(struct selection *selection)
         add_row(TABLE_access_threads, &row, ROW(threads, access_threads, n));
         add_row(TABLE_access_threads, &coverage.total, &row);
         coverage.seconds = fmax(coverage.seconds, (double)row.counted_time / 1e9 / ranks);
+        coverage.burst_seconds = fmax(coverage.burst_seconds, (double)row.burst_time / 1e9);
         if (row.bursts / ranks > coverage.bursts)
             coverage.bursts = row.bursts / ranks;
     }
@@ -163,6 +165,11 @@ double slowdown_by_bursts(struct selection *selection)
     struct access_threads_row total = coverage_of(selection).total;
     double spent = (double)total.burst_time + (double)total.native_time;
     return total.counted_time ? fmax(spent / (double)total.counted_time, 1) : 1;
+}
+
+double seconds_in_bursts(struct selection *selection)
+{
+    return coverage_of(selection).burst_seconds;
 }
 
 bool too_short_for_bursts(struct selection *selection)

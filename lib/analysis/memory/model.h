@@ -46,6 +46,9 @@ void model_free(struct memory_model *model);
 /* How many times longer the watched threads took than they would have without bursts. */
 double slowdown_by_bursts(struct selection *selection);
 
+/* Of the thread with the most, summed over the ranks. */
+double seconds_in_bursts(struct selection *selection);
+
 /* Whether accesses were recorded, but too few of them to trust. */
 bool too_short_for_bursts(struct selection *selection);
 

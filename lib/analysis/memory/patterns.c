@@ -61,6 +61,13 @@ static uint64_t loop_key(const struct pattern_search *search, uint64_t frame)
     return loop ? loop->source : line_key(search, frame);
 }
 
+/* Without source lines, a reader cannot tell a function's loops apart. */
+static uint64_t place_key(const struct pattern_search *search, uint64_t frame)
+{
+    return profile_node(search->model->profile, frame)->line ? loop_key(search, frame)
+                                                             : line_key(search, frame);
+}
+
 static double blend(double mean, double weight, double value, double value_weight)
 {
     if (isnan(mean) || isnan(value) || weight + value_weight == 0)
@@ -174,7 +181,7 @@ static double search_cache(struct pattern_search *search, struct key_map *kept,
         struct evidence evidence;
         enum pattern_kind kind = site_pattern(search, sites.items[i], cache, sweep, &evidence);
         if (kind != PATTERN_NONE)
-            gather(&gathering, KEY(kind, loop, 0), &evidence);
+            gather(&gathering, KEY(kind, place_key(search, evidence.frame), 0), &evidence);
     }
     keep(search, kept, &gathering, cache->bytes, all_fetches);
     key_map_free(&loops);

@@ -8,6 +8,7 @@
 #include "analysis/costs.h"
 #include "analysis/functions.h"
 #include "analysis/jobs.h"
+#include "analysis/memory/model.h"
 #include "analysis/text.h"
 #include "analysis/warnings.h"
 
@@ -55,22 +56,29 @@ static struct cell where_cell(struct costs *costs, size_t origin)
     return cell;
 }
 
-/* Samples count CPU time, so they leave out the time that a rank spends off its CPU. */
-static void add_unseen_time(struct costs *costs, double counted, const struct efficiency *job)
+static void add_time(struct table *table, const char *name, const char *where, double seconds,
+                     const struct efficiency *job)
 {
-    struct table *table = costs->table;
-    double unseen = job->process_seconds - counted;
-    if (profile_importer(costs->profile) || !(unseen > 0.1 * job->process_seconds))
-        return;
     size_t row = table->row_count;
     table_add_row(table);
-    table_set(table, row, "function",
-              cell_lasting(costs->sampled ? "(not on a CPU)" : "(not sampled)"));
-    table_set(table, row, "share", cell_number(unseen / job->process_seconds));
-    table_set(table, row, "mean", cell_number(unseen / (double)job->processes));
-    table_set(table, row, "where",
-              cell_lasting(costs->sampled ? "sleep, I/O or a shared core" : "outside MPI"));
+    table_set(table, row, "function", cell_lasting(name));
+    table_set(table, row, "share", cell_number(seconds / job->process_seconds));
+    table_set(table, row, "mean", cell_number(seconds / (double)job->processes));
+    table_set(table, row, "where", cell_lasting(where));
     table_sort_down(table, "share");
+}
+
+/* Samples leave out the bursts of the memory-access analysis, and a rank's time off its CPU. */
+static void add_unseen_time(struct costs *costs, double counted, const struct efficiency *job)
+{
+    double unseen = job->process_seconds - counted;
+    double in_bursts = fmin(seconds_in_bursts(costs->selection), fmax(unseen, 0));
+    if (in_bursts > smallest_share_shown * job->process_seconds)
+        add_time(costs->table, "(in bursts)", "slowed by --collect memory-access", in_bursts, job);
+    if (!profile_importer(costs->profile) && unseen - in_bursts > 0.1 * job->process_seconds)
+        add_time(costs->table, costs->sampled ? "(not on a CPU)" : "(not sampled)",
+                 costs->sampled ? "sleep, I/O or a shared core" : "outside MPI", unseen - in_bursts,
+                 job);
 }
 
 static void keep_largest(struct costs *costs, const struct efficiency *job)
