@@ -35,7 +35,9 @@ endif
 OTHER_TESTS += tests/integration/test_command.py tests/integration/test_reports.py \
 	tests/integration/test_views.py
 
-BENCHMARKS += bench-views
+BENCHMARKS += bench-views bench-shapes
+bench-shapes: stage
+	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/shapes.py $(SHAPES)
 bench-views: stage
 	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/views.py
 

@@ -5,19 +5,13 @@ import time
 from pathlib import Path
 
 from jobs import eventually, started
-from support import MPIEXEC, RANKPROF, SOURCE, build, mpirun, scratch_directory
+from support import MPIEXEC, RANKPROF, build, scratch_directory
+from timing import measure_ranks
 
 ROUNDS = 15
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 SNAPSHOT_SECONDS = int(sys.argv[1]) if len(sys.argv) > 1 else 60
 PROFILER = [RANKPROF, "run", "-o", "result"]
-
-
-def measured(ranks, *command):
-    """The seconds and peak bytes of each rank, from its exec to its end."""
-    meter = build(SOURCE / "tests" / "bench" / "meter.c", compiler=os.environ["CC"])
-    lines = mpirun(ranks, meter, *command).stdout.splitlines()
-    return [[float(word) for word in line.split()[1:]] for line in lines if line[:6] == "meter:"]
 
 
 def report(what, plain, profiled, unit, target):
@@ -28,7 +22,7 @@ def report(what, plain, profiled, unit, target):
 def start_and_end():
     program = build("bystander.c")
     best = [min(times) for times in zip(*(
-        [measured(1, *way, program, "nothing")[0][0] for way in ([], PROFILER)]
+        [measure_ranks(1, *way, program, "nothing")[0] for way in ([], PROFILER)]
         for _ in range(ROUNDS)))]
     report("start and end", best[0] * 1e3, best[1] * 1e3, "ms", 30)
 
@@ -37,9 +31,9 @@ def memory():
     if not MELT.exists():
         print("memory: skipped, because LAMMPS is not installed (Debian: lammps, lammps-examples)")
         return
-    peaks = [max(peak for _, peak in measured(4, *way, "lmp", "-in", MELT, "-log", "none"))
+    peaks = [measure_ranks(4, *way, "lmp", "-in", MELT, "-log", "none")[1]
              for way in ([], PROFILER)]
-    report("peak memory of a LAMMPS rank", peaks[0] / 1e6, peaks[1] / 1e6, "MB", 8)
+    report("peak memory of a LAMMPS rank", *peaks, "MB", 8)
 
 
 def snapshots():

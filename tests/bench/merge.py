@@ -6,32 +6,19 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from rank_files import query
 from support import BUILD, RANKPROF, run, scratch_directory
+from timing import measure, show
 
 GENERATOR = BUILD / "tests" / "bench" / "generate_ranks"
 CALLS_PER_RANK = sum(1000 * (1 + path % 4) for path in range(300))
 
 
-def measure(*command):
-    """Returns the elapsed seconds, the CPU seconds and the peak memory in MB."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
-
-
 def first_merge(directory):
     (directory / "profile.db").unlink(missing_ok=True)
     return measure(RANKPROF, "merge", directory)
-
-
-def show(name, figures, remark=""):
-    print("  {:34} {:6.2f} s {:6.2f} s {:6.0f} MB  {}".format(name, *figures, remark), flush=True)
 
 
 def merge_many(directory, ranks):
