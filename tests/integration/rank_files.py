@@ -21,6 +21,7 @@ TABLES = {
     "threads": (15, "thread kind start instances lifetime mpi_time"),
     "calls": (16, "thread frame function region communicator calls time min_time max_time"),
     "peers": (18, "call direction world rank messages bytes"),
+    "samples": (30, "thread frame function region activity samples cpu_time"),
 }
 
 
@@ -68,11 +69,14 @@ class Rank:
         self.rows[table].append(row)
         return len(self.rows[table])
 
-    def call(self, function="MPI_Send", path=("main",), **cells):
+    def frame(self, path):
         frame = 0
         for name in path:
             frame = self.add("frames", parent=frame, kind=NAMED, name=name)
-        return self.add("calls", thread=0, frame=frame, function=function, **cells)
+        return frame
+
+    def call(self, function="MPI_Send", path=("main",), **cells):
+        return self.add("calls", thread=0, frame=self.frame(path), function=function, **cells)
 
     def snapshot(self):
         texts = b"".join(text.encode() + b"\0" for text in self.texts)

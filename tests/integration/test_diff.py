@@ -53,6 +53,19 @@ def test_copies_that_the_compiler_makes_are_the_same_function():
             for row in paths if row["function"] == "MPI_Send"] == [("solve", 2, 5), ("gone", 1, 0)]
 
 
+def test_a_change_within_the_uncertainty_of_the_samples_is_not_notable():
+    for name, counts in ("a", (1000, 20, 20)), ("b", (1100, 26, 60)):
+        rank = Rank(0, 1)
+        rank.add("threads", thread=0, kind=0, mpi_time=0)
+        for function, count in zip(("dominant", "steady", "tripled"), counts):
+            rank.add("samples", thread=0, frame=rank.frame(("main", function)), activity=0,
+                     samples=count, cpu_time=count * SECOND // 120)
+        rank.write(name)
+    notable = {row["function"]: row["notable"] for row in diff("functions", "a", "b")}
+    assert (notable["dominant"], notable["steady"], notable["tripled"]) == (True, False, True)
+    assert "steady" not in rankprof("diff", "a", "b").stdout
+
+
 def test_what_differs_around_the_program_is_listed_and_nothing_else():
     before = compared(2, 0, 0, LOADEDMODULES="gcc/12:fftw/3.3", UCX_TLS="rc")
     after = compared(2, 0, 0, LOADEDMODULES="gcc/13:fftw/3.3", UCX_TLS="tcp",
@@ -103,7 +116,7 @@ def test_fail_above_gives_the_exit_status(later, percent, status):
 
 def test_without_a_limit_a_slower_run_is_no_failure():
     output = rankprof("diff", written("a"), written("b", elapsed=15)).stdout
-    assert output.startswith("b is 5.00 s (50 %) slower than a.")
+    assert output.startswith("b takes 5.00 s (50 %) more time than a.")
 
 
 def test_a_missing_run_is_named():
@@ -158,3 +171,4 @@ def test_two_launches_in_one_directory_can_be_compared():
     Rank(0, 1, launch="new", at=2000, finalize_began=6 * SECOND).write()
     runs = diff("runs", "--launch", "old", "result", "result")
     assert [row["elapsed"] for row in runs] == [10, 5]
+    assert runs[0]["run"] != runs[1]["run"]

@@ -56,6 +56,7 @@ PROBLEMS = {**WAITS, **COSTS}
 SCENARIOS = {
     **PROBLEMS,
     "two_phases": Problem(3, step=[72]),
+    "ramp": Problem(5, step=[40]),
     "jitter": Problem(2, step=[56]),
     "opposite": Problem(2, step=[48]),
     "critical": Problem(1),
@@ -204,6 +205,13 @@ def test_moving_much_data_is_not_blamed_on_any_rank():
 
 def test_equal_work_that_ends_at_different_calls_is_no_late_sender():
     assert view(planted("jitter").result, "findings") == []
+
+
+def test_a_rising_load_is_measured_at_its_top():
+    (finding,) = view(planted("ramp").result, "findings")
+    figures = re.search(r"(\d+) ms more than rank (\d)", finding["message"]).groups()
+    excess, waiter = map(int, figures)
+    assert 4 in finding["ranks"] and excess == pytest.approx(STEPS * 8 * (4 - waiter), rel=0.1)
 
 
 def test_opposite_imbalances_that_end_on_one_line_do_not_cancel():

@@ -11,24 +11,19 @@ enum {
 };
 
 /* Whether a row deserves a place in the overview. */
-static bool stands_out(const struct table *table, size_t row, const struct comparison *comparison)
+static bool stands_out(const struct table *table, size_t row)
 {
-    if (table_find_column(table, "notable") >= 0)
-        return number_at(table, row, "notable") == 1;
     if (table_find_column(table, "scaling_loss") >= 0)
         return number_at(table, row, "scaling_loss") >= 0.005;
-    if (table_find_column(table, "time_before") >= 0)
-        return fabs(number_at(table, row, "change")) >=
-               0.005 * comparison->runs[0].efficiency.elapsed;
-    return true;
+    return table_find_column(table, "notable") < 0 || number_at(table, row, "notable") == 1;
 }
 
-static void keep_what_stands_out(struct table *table, const struct comparison *comparison)
+static void keep_what_stands_out(struct table *table)
 {
     size_t *rows = allocate(table->row_count, sizeof *rows);
     size_t count = 0;
     for (size_t row = 0; row < table->row_count; row++)
-        if (stands_out(table, row, comparison))
+        if (stands_out(table, row))
             rows[count++] = row;
     table_pick_rows(table, rows, count);
     free(rows);
@@ -47,11 +42,11 @@ static void print_verdict(const struct comparison *comparison)
     else {
         text_put(stdout, after->name);
         if (fabs(change) <= 0.001 * before->efficiency.elapsed)
-            printf(" is as fast as ");
+            printf(" takes as long as ");
         else
-            printf(" is %s (%s) %s than ", SAY_SECONDS(fabs(change)),
+            printf(" takes %s (%s) %s time than ", SAY_SECONDS(fabs(change)),
                    SAY_SHARE(fabs(change) / before->efficiency.elapsed),
-                   change > 0 ? "slower" : "faster");
+                   change > 0 ? "more" : "less");
         text_put(stdout, before->name);
     }
     printf(".\n\n");
@@ -99,7 +94,7 @@ static bool print_overview(const struct invocation *invocation, const struct com
         if (!table)
             return false;
         if (view != &diff_runs && !table->absent) {
-            keep_what_stands_out(table, comparison);
+            keep_what_stands_out(table);
             if (view != &diff_environment && (top || !option_text(invocation, "top")))
                 table_keep_first(table, top ? top : ROWS_IN_OVERVIEW);
             printf("\n%c%s%s\n", view->description[0] - 'a' + 'A', view->description + 1,
@@ -184,6 +179,16 @@ static struct profile *open_run(const struct invocation *invocation, size_t inde
     return command_open_profile(&own, invocation->arguments[index]);
 }
 
+/* Launches of one directory are told apart by their ids. The caller frees the name. */
+static char *name_of_run(const struct invocation *invocation, size_t index, struct profile *profile)
+{
+    const char *path = invocation->arguments[index];
+    for (size_t i = 0; i < invocation->argument_count; i++)
+        if (i != index && strcmp(invocation->arguments[i], path) == 0 && profile_launch(profile))
+            return format_text("%s (%s)", path, profile_launch(profile));
+    return copy_text(path);
+}
+
 static int run(const struct invocation *invocation)
 {
     int64_t top = 0;
@@ -196,14 +201,16 @@ static int run(const struct invocation *invocation)
     struct compared_run *runs = allocate(count, sizeof *runs);
     size_t opened = 0;
     for (; opened < count; opened++) {
-        runs[opened].name = invocation->arguments[opened];
         runs[opened].profile = open_run(invocation, opened);
         if (!runs[opened].profile)
             break;
+        runs[opened].name = name_of_run(invocation, opened, runs[opened].profile);
     }
     int status = opened == count ? compare(invocation, runs, (size_t)top, percent) : STATUS_FAILED;
-    for (size_t i = 0; i < opened; i++)
+    for (size_t i = 0; i < opened; i++) {
         profile_close(runs[i].profile);
+        free((char *)runs[i].name);
+    }
     free(runs);
     return status;
 }
@@ -233,8 +240,7 @@ const struct command command_diff = {
     .max_arguments = SIZE_MAX,
     .description =
         "Shows what changed from the first run to the last: the time by function and call path, "
-        "the "
-        "libraries, settings and hosts around the program, and the time per message.\n"
+        "the libraries, settings and hosts around the program, and the time per message.\n"
         "Runs with different numbers of ranks make a scaling study, with the speed-up, the "
         "efficiency and the call paths that lose it.",
     .options = options,

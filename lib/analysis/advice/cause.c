@@ -262,8 +262,10 @@ static struct cause search_cause(const struct study *study, const struct delay *
         cause.partial = excess < 0.85 * fmin(seen, delay->amount);
         /* Where all ranks spend the same in all, only the amount points to the cause. */
         size_t next = best_suspect(study, delay, &functions, best, false);
+        /* One short gap, as in a loop's first step, hides how much of the others varies. */
+        bool vague = delay->shape == DELAY_ROTATING && delay->amount > 0.9 * delay->waiter_amount;
         if (!against_waiter && !cause.io && next != NOT_FOUND &&
-            fabs(excess_of(&functions.list.items[next]) - excess) < excess / 5)
+            fabs(excess_of(&functions.list.items[next]) - excess) < excess * (vague ? 0.95 : 0.2))
             cause.rival = cause_in(&search, delay, next, end).frame;
     }
     suspects_free(&functions);

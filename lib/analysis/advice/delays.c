@@ -378,6 +378,7 @@ static bool follow_chain(struct tracer *tracer, struct link link, struct delay *
 
 static size_t add_delay(struct delays *delays, const struct study *study, struct delay *delay)
 {
+    move_to_latest(study, delay);
     for (size_t i = 0; i < delays->list.count; i++) {
         struct delay *earlier = &delays->list.items[i];
         if (earlier->site != delay->site || earlier->in_call != delay->in_call ||

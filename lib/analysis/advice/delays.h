@@ -59,6 +59,8 @@ struct delays {
 struct delays delays_find(const struct study *study, bool every_job, size_t most_sites);
 void delays_free(struct delays *delays);
 
+/* A chain ends at the first busier process, but another may spend still more in the same place. */
+void move_to_latest(const struct study *study, struct delay *delay);
 /* Sets the delay's ranks from its other members. */
 void find_late_ranks(const struct study *study, struct delay *delay);
 /* The ranks that are busiest over the whole study, as a delay without a site or a cause. */

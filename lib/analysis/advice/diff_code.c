@@ -14,6 +14,7 @@ struct branch {
     size_t name;
     double time[2];  /* per rank, on each side */
     double calls[2]; /* of an MPI function, summed */
+    double samples[2];
     bool is_mpi;
     const char *file;
     uint64_t line;
@@ -22,6 +23,7 @@ struct branch {
 
 struct name_tree {
     bool flat; /* a path is only its last name */
+    double samples[2];
     struct text_pool names;
     struct key_map keys;
     ARRAY(struct branch) branches;
@@ -133,7 +135,10 @@ static void add_own_code(struct side *side)
         const struct samples_row *sample = ROW(samples, samples, n);
         if (sample->activity == ACTIVITY_MPI)
             continue;
-        add_time(side, sample->frame, NULL, known_seconds(sample->cpu_time));
+        struct branch *branch =
+            add_time(side, sample->frame, NULL, known_seconds(sample->cpu_time));
+        branch->samples[side->number] += known(sample->samples);
+        side->tree->samples[side->number] += known(sample->samples);
         unseen -= sample->thread == 0 ? known_seconds(sample->cpu_time) : 0;
     }
     const struct rows *waits = selection_rows(side->run->everyone, TABLE_lock_waits);
@@ -198,6 +203,22 @@ static double scaling_loss(const struct comparison *comparison, const struct bra
     return (branch->time[1] - branch->time[0] * shrinks) / last->efficiency.elapsed;
 }
 
+/* Whether a change matters to the run, and is more than the chance of sampling explains. */
+static bool is_notable(const struct comparison *comparison, const struct name_tree *tree,
+                       const struct branch *branch)
+{
+    double variance = 0;
+    for (int side = 0; side < 2; side++)
+        if (branch->samples[side] > 0)
+            variance += pow(branch->time[side], 2) / branch->samples[side] *
+                        (1 - branch->samples[side] / tree->samples[side]);
+    /* The start and end of MPI vary from one launch to the next. */
+    if (call_starts_or_ends_mpi(text_pool_get(&tree->names, branch->name)))
+        variance = pow(branch->time[0] / 8, 2);
+    double change = fabs(branch->time[1] - branch->time[0]);
+    return change >= 0.005 * comparison->runs[0].efficiency.elapsed && change > 2 * sqrt(variance);
+}
+
 enum {
     FUNCTION,
     TIME_BEFORE,
@@ -207,6 +228,7 @@ enum {
     CALLS_AFTER,
     FILE_NAME,
     LINE,
+    NOTABLE,
     PATH,
     SCALING_LOSS,
 };
@@ -220,7 +242,8 @@ enum {
     [CALLS_BEFORE] = {"calls_before", UNIT_COUNT, NULL},              \
     [CALLS_AFTER] = {"calls_after", UNIT_COUNT, NULL},                \
     [FILE_NAME] = {"file", UNIT_TEXT, "where"},                       \
-    [LINE] = {"line", UNIT_INDEX, NULL}
+    [LINE] = {"line", UNIT_INDEX, NULL},                              \
+    [NOTABLE] = {"notable", UNIT_FLAG, NULL}
 /* clang-format on */
 
 static const struct column function_columns[] = {COLUMNS("function", "change")};
@@ -278,6 +301,7 @@ static void fill(struct table *table, const struct comparison *comparison)
         row[CALLS_AFTER] = cell_rounded(branch->is_mpi ? branch->calls[1] : NAN);
         row[FILE_NAME] = cell_text(table, branch->file);
         row[LINE] = cell_rounded(branch->line ? (double)branch->line : NAN);
+        row[NOTABLE] = cell_integer(is_notable(comparison, &tree, branch));
         if (!tree.flat)
             row[PATH] = cell_of_path(table, &tree, order[i] + 1);
         if (by_loss)

@@ -287,6 +287,10 @@ static void apply_rules(struct table *table, const struct study *study,
         advisor.rule->look(&advisor);
     if (table->row_count == 0)
         note_what_is_unexplained(&advisor);
+    else if (!study->region && is_crowded(&advisor) && !has_reported(&advisor, "oversubscription"))
+        table_note(table,
+                   "Threads outnumber cores in this run (--view binding), which may lengthen "
+                   "its waits.");
     for (size_t i = 0; i < advisor.consulted.count; i++)
         table_free(advisor.consulted.items[i].table);
     free(advisor.consulted.items);

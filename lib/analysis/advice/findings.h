@@ -107,6 +107,8 @@ void look_for_file_io(struct advisor *advisor);
 /* rules_cores.c */
 void look_for_oversubscription(struct advisor *advisor);
 void look_for_shared_cores(struct advisor *advisor);
+/* Whether some ranks have more busy threads than cores. */
+bool is_crowded(struct advisor *advisor);
 /* Where ranks outnumber cores, their work takes its time however it is shared. Else infinite. */
 double gain_that_cores_allow(struct advisor *advisor);
 

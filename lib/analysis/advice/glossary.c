@@ -258,8 +258,8 @@ const struct glossary_entry glossary_advice[] = {
      "If it is large for all sizes, MPI may have fallen back to TCP. Compare the tuning variables, "
      "libraries and hosts."},
     {"notable",
-     "Whether a message's time changed by more than chance or waiting explains: the shortest of "
-     "many calls differs threefold.",
+     "Whether a change is more than chance explains. For code, it is 0.5 % of the run or more, and "
+     "beyond the uncertainty of the samples. For messages, the shortest of many differs threefold.",
      NULL, NULL},
     {0},
 };

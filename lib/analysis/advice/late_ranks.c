@@ -19,6 +19,20 @@ static double *delay_per_process(const struct study *study, const struct delay *
     return gaps;
 }
 
+void move_to_latest(const struct study *study, struct delay *delay)
+{
+    if (delay->shape != DELAY_EXCESS || delay->in_call || !work_is_shared(delay))
+        return;
+    double *gaps = site_column(study, delay->site, COLUMN_OF(calls, gap));
+    size_t latest = delay->late;
+    for (size_t p = 0; p < study->process_count; p++)
+        if (gaps[p] > gaps[latest] && useful_time(study, p) > useful_time(study, delay->late))
+            latest = p;
+    delay->amount += gaps[latest] - gaps[delay->late];
+    delay->late = latest;
+    free(gaps);
+}
+
 void find_late_ranks(const struct study *study, struct delay *delay)
 {
     double *amounts = delay_per_process(study, delay);

@@ -49,7 +49,7 @@ static double claim_waits_for_cores(struct advisor *advisor, bool claim)
     return per_rank(advisor, wait);
 }
 
-static bool is_crowded(struct advisor *advisor)
+bool is_crowded(struct advisor *advisor)
 {
     struct table *groups = consult(advisor, "binding");
     for (size_t row = 0; groups && row < groups->row_count; row++)

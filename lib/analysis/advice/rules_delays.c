@@ -225,6 +225,8 @@ static const char *say_waiters(const struct study *study, const struct delay *de
 {
     if (delay->ranks.count >= study->process_count)
         return "they wait for each other";
+    if (delay->shape == DELAY_IN_TURN && delay->ranks.count > 1)
+        return "the next rank waits";
     return study->process_count - delay->ranks.count == 1 ? "the other waits" : "the others wait";
 }
 
@@ -267,6 +269,10 @@ static bool may_be_disturbance(const struct advisor *advisor, const struct delay
 /* NULL where the rule's own advice fits. */
 static const char *special_advice(const struct problem *problem)
 {
+    if (strcmp(problem->kind, "late_sender") == 0 && problem->delay->shape == DELAY_IN_TURN)
+        return "The ranks work one after the other. Send before this work, or, if the message "
+               "needs "
+               "it, pass on smaller pieces so that the next rank can start sooner.";
     if (strcmp(problem->kind, "load_imbalance") != 0)
         return NULL;
     if (problem->delay->of_workers)

@@ -196,6 +196,8 @@ static void put_findings(const struct screen *screen, const struct table *findin
         put_finding(screen, findings, row);
     if (findings->rows_left_out > 0)
         fprintf(screen->out, "   --view findings has %zu more.\n", findings->rows_left_out);
+    for (size_t i = 0; i < findings->note_count; i++)
+        put_paragraph(screen, INK_FAINT, "", findings->notes[i]);
 }
 
 static void put_section(const struct screen *screen, const struct table *section)

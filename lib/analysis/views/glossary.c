@@ -169,6 +169,10 @@ const struct glossary_entry glossary_reports[] = {
      "counts once.",
      "Divided among the phases as you would expect.",
      "Follow the largest totals down `--view tree` until the self time is large."},
+    {"code without names",
+     "All the functions of a library whose names were stripped from it. --view hotspots lists "
+     "them by address.",
+     NULL, "--view tree shows which of your calls lead there. Install its debug symbols for more."},
     {"not on a CPU",
      "Elapsed time outside MPI in which the rank did not run, so that no sample could see it: it "
      "slept, waited for a file or a lock, or another process had its core.",

@@ -22,16 +22,32 @@ enum {
 
 static const double smallest_share_shown = 0.005;
 
+/* The addresses in a stripped library say nothing to its user, so they make one row. */
+static bool is_unnamed_library_code(struct profile *profile, const struct node *node)
+{
+    const char *module = module_name(profile, node->module);
+    return module && strstr(module, ".so") && strstr(function_name(profile, node->function), "+0x");
+}
+
 /* A function of the program is one row. One of MPI or of a system library has a row for each line
  * that calls it, which includes the library's internals. */
 static void place_for_overview(struct costs *costs, const struct cost *cost)
 {
-    struct owner owner =
-        cost->leaf ? (struct owner){0} : owner_of(costs->layout->context, cost->node);
-    uint64_t node = owner.entry ? owner.frame : cost->node;
-    const struct node *site = profile_node(costs->profile, cost->leaf || owner.entry ? node : 0);
-    uint64_t function = owner.entry ? profile_node(costs->profile, owner.entry)->function
-                                    : cost_function(costs->profile, cost);
+    struct profile *profile = costs->profile;
+    uint64_t function = cost->leaf;
+    uint64_t node = cost->node;
+    uint64_t entry = 0;
+    if (!cost->leaf) {
+        struct owner owner = owner_of(costs->layout->context, node);
+        entry = owner.entry;
+        node = entry ? owner.frame : node;
+        function = profile_node(profile, entry ? entry : node)->function;
+    }
+    if (!cost->leaf && !entry && is_unnamed_library_code(profile, profile_node(profile, node))) {
+        costs_own(costs, costs_row(costs, KEY(0, 0, 0, profile_node(profile, node)->module)), node);
+        return;
+    }
+    const struct node *site = profile_node(profile, cost->leaf || entry ? node : 0);
     costs_own(costs, costs_row(costs, KEY(function, site->function, site->file, site->line)), node);
 }
 
@@ -97,14 +113,16 @@ static void keep_largest(struct costs *costs, const struct efficiency *job)
     breakdown_spread(table, (size_t)table_find_column(table, "self_time"));
     bool has_lines = false;
     for (size_t row = 0; row < table->row_count; row++) {
-        uint64_t function = costs_key(costs, table->origins[row])[0];
+        const uint64_t *key = costs_key(costs, table->origins[row]);
+        const char *function =
+            !key[0] && key[3] ? "(code without names)" : function_name(costs->profile, key[0]);
         has_lines |=
             profile_node(costs->profile, costs_hottest_node(costs, table->origins[row]))->line > 0;
-        table_set(table, row, "function", cell_lasting(function_name(costs->profile, function)));
+        table_set(table, row, "function", cell_lasting(function));
         table_set(table, row, "where", where_cell(costs, table->origins[row]));
     }
     if (table->row_count > 0 && !has_lines && !profile_importer(costs->profile))
-        table_note(table, "this code has no source lines; compile it with -g to see them");
+        table_note(table, "source lines are missing; they need code that was compiled with -g");
     add_unseen_time(costs, counted, job);
     if (counted == 0 && profile_importer(costs->profile))
         table_absent(table, "This profile has no times; --view hotspots shows its counters.");

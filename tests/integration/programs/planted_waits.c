@@ -209,6 +209,18 @@ static void odd_even(void)
     }
 }
 
+/* Each rank has more work than the one before it, and meets only its neighbours. */
+static void ramp(void)
+{
+    int left = rank > 0 ? rank - 1 : MPI_PROC_NULL;
+    int right = rank < ranks - 1 ? rank + 1 : MPI_PROC_NULL;
+    for (int step = 0; step < STEPS; step++) {
+        SLEEP(BASE * (1 + rank));
+        MPI_Sendrecv(&value, 1, MPI_DOUBLE, left, 0, &sum, 1, MPI_DOUBLE, right, 0, WORLD,
+                     MPI_STATUS_IGNORE);
+    }
+}
+
 /* The work is equal, and varies a little. */
 static void jitter(void)
 {
@@ -417,6 +429,7 @@ int main(int argc, char **argv)
         {"pipeline", pipeline},
         {"halo", halo},
         {"odd_even", odd_even},
+        {"ramp", ramp},
         {"jitter", jitter},
         {"opposite", opposite},
         {"long_task", long_task},
