@@ -2,7 +2,6 @@
  * a thunk can therefore call it or install it like the handler itself. */
 #include "access/handlers.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -54,6 +53,11 @@ static signal_handler *thunk_for(signal_handler *handler)
     return handler;
 }
 
+static signal_handler *without_thunk(signal_handler *handler)
+{
+    return thunk_number(handler) < THUNK_COUNT ? handlers[thunk_number(handler)] : handler;
+}
+
 /* The filter tells its ticks by their details. */
 static int extra_flags(int number)
 {
@@ -62,9 +66,6 @@ static int extra_flags(int number)
 
 INTERPOSED int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
-    static int (*_Atomic next)(int, const struct sigaction *, struct sigaction *);
-    if (!next)
-        next = dlsym(RTLD_NEXT, "sigaction");
     struct sigaction wrapped;
     if (filter && action && needs_thunk(action->sa_sigaction)) {
         wrapped = *action;
@@ -72,9 +73,9 @@ INTERPOSED int sigaction(int number, const struct sigaction *action, struct siga
         wrapped.sa_flags |= extra_flags(number);
         action = &wrapped;
     }
-    int result = next(number, action, old);
-    if (result == 0 && old && thunk_number(old->sa_sigaction) < THUNK_COUNT)
-        old->sa_sigaction = handlers[thunk_number(old->sa_sigaction)];
+    int result = NEXT(sigaction)(number, action, old);
+    if (result == 0 && old)
+        old->sa_sigaction = without_thunk(old->sa_sigaction);
     return result;
 }
 
@@ -84,22 +85,49 @@ static bool exchange_action(int number, const struct kernel_action *action,
     return syscall(SYS_rt_sigaction, number, action, old, sizeof old->mask) == 0;
 }
 
+static bool wrap_installed(int number)
+{
+    struct kernel_action found, replaced;
+    if (!exchange_action(number, NULL, &found) || !needs_thunk(found.handler))
+        return true;
+    struct kernel_action wrapped = found;
+    wrapped.handler = thunk_for(found.handler);
+    wrapped.flags |= extra_flags(number);
+    if (wrapped.handler == found.handler)
+        return false;
+    /* Another thread may just have installed a newer one. */
+    if (exchange_action(number, &wrapped, &replaced) && replaced.handler != found.handler)
+        exchange_action(number, &replaced, NULL);
+    return true;
+}
+
 bool handlers_wrap_all(void)
 {
-    for (int number = 1; number < NSIG; number++) {
-        struct kernel_action found, replaced;
-        if (!exchange_action(number, NULL, &found) || !needs_thunk(found.handler))
-            continue;
-        struct kernel_action wrapped = found;
-        wrapped.handler = thunk_for(found.handler);
-        wrapped.flags |= extra_flags(number);
-        if (wrapped.handler == found.handler)
+    for (int number = 1; number < NSIG; number++)
+        if (!wrap_installed(number))
             return false;
-        /* Another thread may just have installed a newer one. */
-        if (exchange_action(number, &wrapped, &replaced) && replaced.handler != found.handler)
-            exchange_action(number, &replaced, NULL);
-    }
     return true;
+}
+
+typedef sighandler_t handler_setter(int number, sighandler_t handler);
+
+/* The C library knows which flags its simpler calls imply, so it sets the action first. */
+static sighandler_t set_handler(handler_setter *next, int number, sighandler_t handler)
+{
+    signal_handler *old = (signal_handler *)(void *)next(number, handler);
+    if (filter && (void *)old != (void *)SIG_ERR)
+        wrap_installed(number);
+    return (sighandler_t)(void *)without_thunk(old);
+}
+
+INTERPOSED sighandler_t signal(int number, sighandler_t handler)
+{
+    return set_handler(NEXT(signal), number, handler);
+}
+
+INTERPOSED sighandler_t __sysv_signal(int number, sighandler_t handler)
+{
+    return set_handler(NEXT(__sysv_signal), number, handler);
 }
 
 void handlers_block_signals(void)

@@ -23,7 +23,7 @@ typedef void signal_filter(int number, siginfo_t *details, void *context, signal
 /* Also makes sure that TICK_SIGNAL reaches the filter. */
 void handlers_start(signal_filter *filter);
 
-/* Takes in the handlers that were installed without sigaction. Returns false if there are more
+/* Takes in the handlers that were installed behind its back. Returns false if there are more
  * different ones than thunks. Async-signal-safe. */
 bool handlers_wrap_all(void);
 

@@ -2,7 +2,6 @@
  * when they collide: a block of at least 2^n bytes is the only one to start in its 2^n bytes. */
 #include "access/heap.h"
 
-#include <dlfcn.h>
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -77,24 +76,6 @@ static void forget(void *start)
     if (class && slot_of(class - 1, (uintptr_t)start)->start == (uintptr_t)start)
         slot_of(class - 1, (uintptr_t)start)->start = 0;
 }
-
-/* dlsym may allocate, and copes with failure. */
-static void *find_next(void *_Atomic *next, const char *name)
-{
-    static THREAD_LOCAL volatile bool finding;
-    if (!*next && !finding) {
-        finding = true;
-        *next = dlsym(RTLD_NEXT, name);
-        finding = false;
-    }
-    return *next;
-}
-
-#define NEXT(name)                                   \
-    ({                                               \
-        static void *_Atomic next;                   \
-        (__typeof__(name) *)find_next(&next, #name); \
-    })
 
 #define NOTE(start, size) note(start, size, __builtin_return_address(0))
 

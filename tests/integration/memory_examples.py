@@ -14,7 +14,7 @@ STEPS = {
     "line_utilization": 75000, "writeback_utilization": 70000, "loop_order": 2500,
     "random_access": 1800, "blocking": 1500, "loop_fusion": 30000, "non_temporal": 550,
     "useless_prefetch": 20000000, "false_sharing": 300000000, "true_sharing": 300000000,
-    "transfer_utilization": 150000,
+    "transfer_utilization": 400000,
 }
 
 

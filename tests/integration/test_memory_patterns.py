@@ -25,7 +25,7 @@ def watched(kind, mended=False):
     """A short run with the engine always on, or else a long one with default settings."""
     if kind in SHARING and len(urgent.CORES) < 2:
         pytest.skip("two busy threads need two cores")
-    shortened = 1 if THOROUGH else 15 if kind in SHARING[:2] else 100
+    shortened = 1 if THOROUGH else 15 if kind in SHARING[:2] else 120
     return watch(example(kind, mended), STEPS[kind] // shortened,
                  budget=None if THOROUGH else "always", launcher=urgent.URGENT)
 

@@ -93,8 +93,7 @@ def test_a_storm_of_signals_neither_hangs_nor_crashes(hazard):
     assert totals(result)["share"] > 0
 
 
-@thorough_only
-@pytest.mark.parametrize("case", ["sleeps", "own_profiler", "blocks_all", "resets_all",
-                                  "takes_urgent", "small_stack"])
+@pytest.mark.parametrize("case", ["takes_urgent", *[
+    "sleeps", "own_profiler", "blocks_all", "resets_all", "small_stack"] * THOROUGH])
 def test_the_programs_signals_work_as_before(case):
     watch(build_serial("own_signals.c"), case, budget="always")
