@@ -25,6 +25,8 @@ export interface Marks {
   choose?: (mark: number) => void;
 }
 
+const PIXEL_PARTS = 16;
+
 const characterWidths = new Map<string, number>();
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 const keyboardMarks = new Map<string, number>();
@@ -72,22 +74,19 @@ export function rectangle(box: Box, fill: string, more: Attributes = {}): SVGEle
   return svg("rect", { ...box, style: `fill:${fill}`, ...more });
 }
 
-/** Fewer digits make a long path quicker to write and to parse. */
-export function coarse(pixels: number): number {
-  return Math.round(pixels * 100) / 100;
-}
-
 /** Many rectangles of one colour as one element, which draws far faster. */
 export function rectangles(boxes: Box[], fill: string): SVGElement {
-  const outlines = boxes
-    .filter(({ y, height }) => Number.isFinite(y) && height > 0)
-    .map(
-      ({ x, y, width, height }) =>
-        `M${coarse(x)} ${coarse(y)}H${coarse(x + width)}V${coarse(y + height)}H${coarse(x)}z`,
-    );
+  // Whole numbers are several times quicker to write, so the path counts in parts of a pixel.
+  const part = (pixels: number): number => Math.round(pixels * PIXEL_PARTS);
+  let d = "";
+  for (const { x, y, width, height } of boxes) {
+    if (!Number.isFinite(y) || !(height > 0)) continue;
+    d += `M${part(x)} ${part(y)}H${part(x + width)}V${part(y + height)}H${part(x)}z`;
+  }
+  const transform = `scale(${1 / PIXEL_PARTS})`;
   // Snapping to pixels would drop some of the rectangles that are thinner than one.
   const snap = boxes.every(({ width }) => width >= 1) ? "crispEdges" : undefined;
-  return svg("path", { d: outlines.join(""), style: `fill:${fill}`, "shape-rendering": snap });
+  return svg("path", { d, transform, style: `fill:${fill}`, "shape-rendering": snap });
 }
 
 export interface Ticks {

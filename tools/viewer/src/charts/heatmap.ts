@@ -42,6 +42,7 @@ const LEAST_DRAG = 5;
 
 /** Of the cells that share a pixel, the one furthest from what is usual along the crowded axis. */
 function oddest({ values, rows, columns }: HeatMap, width: number, height: number): Float64Array {
+  if (values.length === width * height) return values;
   const lineOf = (row: number, column: number): number => (rows.count > height ? column : row);
   const eachCell = (visit: (value: number, row: number, column: number) => void): void => {
     values.forEach((value, cell) => {

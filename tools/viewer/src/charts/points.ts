@@ -90,7 +90,7 @@ export function pointChart(width: number, options: Plot): SVGSVGElement {
     if (style === "guide") continue;
     const arc = `a${radius} ${radius} 0 1 0 0 0.01z`;
     const d = corners
-      .map(([left, above]) => `M${chart.coarse(left + radius)} ${chart.coarse(above)}${arc}`)
+      .map(([left, above]) => `M${(left + radius).toFixed(1)} ${above.toFixed(1)}${arc}`)
       .join("");
     drawing.append(svg("path", { d, class: "dots", style: `fill:${colour}` }));
   }
