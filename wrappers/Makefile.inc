@@ -38,6 +38,8 @@ bench-calls: stage
 	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/calls.py
 bench-hpcc: stage
 	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/calls.py hpcc
+bench-peers: stage
+	@$(TEST_SETTINGS) $(PYTHON) $(srcdir)/tests/bench/calls.py peers $(PEERS)
 
 MPI_TESTS += tests/integration/test_bindings.py tests/integration/test_calls.py \
 	tests/integration/test_launches.py tests/integration/test_traffic.py
@@ -48,4 +50,4 @@ check-apps:
 	$(MAKE) pytest T='-v tests/integration/test_applications.py'
 check-soak:
 	SOAK_CALLS=1000000000 $(MAKE) pytest T='-s tests/integration/test_soak.py'
-.PHONY: check-apps check-soak
+.PHONY: bench-peers check-apps check-soak

@@ -7,10 +7,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Reserves address space for `limit` bytes. Pages take memory only once they are used. */
-bool arena_start(size_t limit);
+/* Sets the cap, in bytes. Memory and address space are taken only as they are used. */
+void arena_start(size_t limit);
 
-/* Returns memory aligned to a cache line, or NULL once the cap is reached. */
+/* Returns memory aligned to a cache line, or NULL once the cap is reached or memory runs out. */
 void *arena_allocate(size_t size);
 
 /* Whether an allocation has been refused. */

@@ -27,7 +27,8 @@ static _Atomic uint64_t past_pauses;
 bool recorder_start(size_t memory_limit)
 {
     clock_start();
-    running = arena_start(memory_limit) && frames_start() && threads_start();
+    arena_start(memory_limit);
+    running = frames_start() && threads_start();
     if (running)
         modules_refresh();
     return running;

@@ -2,9 +2,11 @@
 
 Each program runs several times without a profiler, with the baseline and with rankprof's default
 settings, in turn; each figure is the least of its runs. With the argument "hpcc", the wall time of
-HPCC is measured in the same way.
+HPCC is measured in the same way. With "peers", other profilers run beside these: each further
+argument is the variables that turn one on, such as 'LD_PRELOAD=/opt/libother.so DEPTH=0'.
 """
 import os
+import re
 import statistics
 import sys
 import time
@@ -32,8 +34,8 @@ def least_times(command, ways):
     times = {way: {} for way in ways}
     for _ in range(ROUNDS):
         for way, launcher in ways.items():
-            for line in mpirun(1, *launcher, *command).stdout.splitlines():
-                kernel, value = line.split()
+            output = mpirun(1, *launcher, *command).stdout
+            for kernel, value in re.findall(r"(?m)^([a-z]\w+) +([\d.]+)$", output):
                 times[way][kernel] = min(float(value), times[way].get(kernel, float("inf")))
     return times
 
@@ -74,20 +76,35 @@ def measure_calls():
             print_row(f"{binding}: {kernel}", times["none"][kernel], baseline[kernel], value)
 
 
-def measure_hpcc():
-    program, directory = require("hpcc", "hpcc"), scratch_directory()
-    Path(directory, "hpccinf.txt").write_text(hpcc_input(2000))
-    ways = launchers()
+def hpcc_seconds(ways):
+    program = require("hpcc", "hpcc")
+    Path("hpccinf.txt").write_text(hpcc_input(2000))
     seconds = dict.fromkeys(ways, float("inf"))
     for _ in range(ROUNDS):
         for way, launcher in ways.items():
             began = time.monotonic()
-            mpirun(2, *launcher, program, cwd=directory)
+            mpirun(2, *launcher, program)
             seconds[way] = min(seconds[way], time.monotonic() - began)
+    return seconds
+
+
+def measure_hpcc():
+    plain, baseline, own = (1000 * value for value in hpcc_seconds(launchers()).values())
     print_heading("wall time in ms")
-    plain, baseline, own = (1000 * value for value in seconds.values())
     print_row("HPCC on 2 ranks", plain, baseline - plain, own - plain, 0.5)
 
 
+def measure_peers(*peers):
+    ways = {**launchers(), **{peer: ["env", *peer.split()] for peer in peers}}
+    times = least_times([build(BENCH / "kernels.c", "-pthread"), "main"], ways)
+    seconds = hpcc_seconds(ways)
+    print("  added per call     HPCC")
+    for way in ways:
+        per_call = statistics.mean(added(times, way).values())
+        print(f"{per_call:13.1f} ns {seconds[way]:7.2f} s  {way}")
+
+
 if __name__ == "__main__":
-    measure_hpcc() if sys.argv[1:] == ["hpcc"] else measure_calls()
+    os.chdir(scratch_directory())
+    choice, *rest = sys.argv[1:] or ["calls"]
+    {"calls": measure_calls, "hpcc": measure_hpcc, "peers": measure_peers}[choice](*rest)

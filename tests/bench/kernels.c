@@ -1,5 +1,6 @@
 /* Tight loops of MPI calls on one rank. Prints each kernel's nanoseconds per call: the best of 25
- * batches. With the argument "threads", it runs the kernels that need MPI_THREAD_MULTIPLE. */
+ * batches. With the argument "threads", it runs the kernels that need MPI_THREAD_MULTIPLE, and with
+ * "main" only the first four. */
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -166,7 +167,8 @@ static void measure_threads(void)
 
 int main(int argc, char **argv)
 {
-    int threads = argc > 1 && strcmp(argv[1], "threads") == 0, provided;
+    const char *choice = argc > 1 ? argv[1] : "";
+    int threads = strcmp(choice, "threads") == 0, provided;
     MPI_Init_thread(&argc, &argv, threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
     MPI_Type_vector(2, 1, 2, MPI_DOUBLE, &vector);
     MPI_Type_commit(&vector);
@@ -178,6 +180,8 @@ int main(int argc, char **argv)
         MEASURE(exchange);
         MEASURE(allreduce);
         MEASURE(iprobe);
+    }
+    if (!*choice) {
         MEASURE(paths_2000);
         MEASURE(alternating);
         printf("depth_50 %f\n", best_batch(send, 50));

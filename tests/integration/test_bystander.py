@@ -12,6 +12,8 @@ from support import (LIBRARY, MPI, OPEN_MPI, RANKPROF, build, by, mpirun, rankpr
                      view)
 
 PROFILED = [RANKPROF, "run", "-o", "result"]
+PRELOADED = ["env", f"LD_PRELOAD={LIBRARY}", "RANKPROF_OUTPUT=result"]
+SANITIZER = re.findall(r"libasan\S*", run("objdump", "-p", LIBRARY).stdout)
 OTHER_MPI = ("mpich", "MPICH") if OPEN_MPI else ("openmpi", "Open MPI")
 
 
@@ -40,6 +42,36 @@ def test_a_preload_for_a_whole_job_script_touches_only_the_mpi_program():
     assert [path.name for path in Path().iterdir()] == ["rankprof-bystander"]
     assert len(rank_files()) == 2 and barriers("rankprof-bystander") == 4
     assert len(messages(job)) == 1
+
+
+@pytest.mark.skipif(bool(SANITIZER), reason="the library brings a sanitizer of its own")
+@pytest.mark.parametrize("way", [PROFILED, PRELOADED], ids=["run", "preload"])
+@pytest.mark.parametrize("checker, flags, prefix", [
+    (None, ["-fsanitize=address"], []),
+    ("ThreadSanitizer", ["-fsanitize=thread"], []),
+    ("Valgrind", [], ["valgrind", "-q", "--tool=none"]),
+])
+def test_a_program_under_a_checker_runs_as_before(way, checker, flags, prefix):
+    command = [*prefix, build("bystander.c", *flags), "nothing"]
+    settings = {"ASAN_OPTIONS": "detect_leaks=0", "TSAN_OPTIONS": "report_bugs=0"}
+    if mpirun(1, *command, env=settings, status=None).returncode != 0:
+        pytest.skip(f"{checker or flags} does not work here even without the profiler")
+    job = mpirun(1, *way, *command, env=settings)
+    assert job.stdout == "done\n"
+    if checker:
+        assert [checker in line for line in messages(job)] == [True] and not rank_files()
+    else:
+        assert barriers() == 2
+
+
+@pytest.mark.skipif(bool(SANITIZER), reason="the sanitizer reserves terabytes")
+def test_the_memory_limit_is_not_reserved_as_address_space():
+    def peak(*command):
+        script = '"$@" >/dev/null & sleep 1; grep VmPeak /proc/$!/status; kill $!'
+        return int(run("sh", "-c", script, "sh", *command).stdout.split()[1]) << 10
+    program = build("compute/shares.c", compiler=os.environ["CC"])
+    # Most of this is the stack and the heap that the C library gives any second thread.
+    assert peak(*PROFILED, program, 9) - peak(*PRELOADED, program, 9) < 160 << 20
 
 
 def test_files_follow_the_umask():
@@ -83,7 +115,10 @@ def test_a_program_of_another_mpi_runs_and_one_message_names_both(source, argume
     suffix, name = OTHER_MPI
     compiler = "mpicc" if source.endswith(".c") else "mpif90"
     program = build(source, compiler=require(f"{compiler}.{suffix}", f"lib{suffix}-dev"))
-    job = run(f"mpiexec.{suffix}", "-n", 2, *PROFILED, program, *arguments)
+    # The constructors of MPICH's libraries call into ours, so a sanitizer has to start before them.
+    early = [word for name in SANITIZER for word in (
+        "env", f"LD_PRELOAD={name}", "ASAN_OPTIONS=detect_leaks=0")]
+    job = run(f"mpiexec.{suffix}", "-n", 2, *early, *PROFILED, program, *arguments)
     assert job.stdout.split() == ["done"] * 2
     (message,) = messages(job)
     assert name in message and MPI in message and "MPICC=" in message
@@ -96,8 +131,7 @@ def own_mpi_library():
     return re.search(r"libmpi(ch)?\.so\S* => (\S+)", run("ldd", LIBRARY).stdout)[2]
 
 
-@pytest.mark.parametrize("way", [PROFILED, ["env", f"LD_PRELOAD={LIBRARY}"]],
-                         ids=["run", "preload"])
+@pytest.mark.parametrize("way", [PROFILED, PRELOADED], ids=["run", "preload"])
 def test_a_program_with_its_own_handle_on_mpi_is_told_why_it_has_no_calls(way):
     job = mpirun(2, *way, build("own_handle.c", "-ldl"), own_mpi_library())
     assert sum("dlsym" in line for line in messages(job)) == 1

@@ -99,7 +99,7 @@ static bool arrange_profiling(const struct run_options *chosen)
     }
     if (!preload(LIBRARY_NAME))
         return false;
-    /* A program built with AddressSanitizer otherwise refuses to run under any preload. */
+    /* The library says so too, but is not heard in a program with its own defaults for ASan. */
     add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0", ":");
     char *directory = getcwd(NULL, 0);
     char *process = format_text("%d:%s", getpid(), directory ? directory : ".");

@@ -112,7 +112,7 @@ const char *directory_as_given(void)
 
 static void add_base(struct bases *bases, const char *path)
 {
-    char *real = path ? realpath(path, NULL) : NULL;
+    char *real = path ? canonicalize_file_name(path) : NULL;
     size_t i = 0;
     while (real && i < bases->count && strcmp(real, bases->paths[i]) != 0)
         i++;

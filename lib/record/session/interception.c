@@ -101,6 +101,25 @@ void interception_withdraw(char **arguments)
         execv(program, arguments);
 }
 
+/* These take the recorder's lock-free records and its probes of the stack for faults of the
+ * program, whose times would mean nothing anyway. */
+const char *interception_checker(void)
+{
+    const char *preloaded = getenv("LD_PRELOAD");
+    const char *checker = preloaded && strstr(preloaded, "vgpreload_") ? "Valgrind"
+                          : dlsym(RTLD_DEFAULT, "__tsan_init")         ? "ThreadSanitizer"
+                          : dlsym(RTLD_DEFAULT, "__msan_init")         ? "MemorySanitizer"
+                                                                       : NULL;
+    dlerror();
+    return checker;
+}
+
+/* A program built with AddressSanitizer otherwise refuses to run under any preload. */
+EXPORTED const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}
+
 /* Searches the program's segments of one type that are neither written nor run. */
 static bool program_holds(ElfW(Word) type, const void *bytes, size_t length)
 {

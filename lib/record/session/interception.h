@@ -10,6 +10,9 @@ bool interception_has_wrong_mpi(void);
 /* Starts the program afresh without the preloaded library. Returns only if it cannot. */
 void interception_withdraw(char **arguments);
 
+/* The name of a checker that the program runs under and that cannot bear the recorder, or NULL. */
+const char *interception_checker(void);
+
 /* Whether this is a preloaded copy in a program that is linked to librankprof.a. */
 bool interception_is_second_copy(void);
 

@@ -45,6 +45,7 @@ struct session session;
 static pid_t loaded_in; /* differs from getpid() after a fork */
 static long run_pid;    /* the process that `rankprof run` became, or 0 */
 static bool is_off, has_recorder;
+static const char *checker;
 static void (*next_exit)(int status);
 
 const struct run_options *session_options(void)
@@ -78,6 +79,7 @@ static void read_environment(void)
 {
     loaded_in = getpid();
     notes_start();
+    checker = interception_checker();
     read_options(false);
     char *directory = getenv(RUN_PROCESS_VARIABLE);
     if (directory)
@@ -104,7 +106,7 @@ bool session_prepare(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     prepare();
-    if (is_off || session.options.disable)
+    if (is_off || checker || session.options.disable)
         return false;
     pthread_once(&once, start_recorder);
     return has_recorder;
@@ -129,8 +131,13 @@ static bool start_recording(void)
     read_options(true);
     if (session.options.disable)
         return false;
+    if (checker) {
+        session_warn("profile", "none is made, because %s runs under %s",
+                     program_invocation_short_name, checker);
+        return false;
+    }
     if (!session_prepare()) {
-        session_warn("profile", "none is made, because its memory cannot be reserved");
+        session_warn("profile", "none is made, because there is no memory for it");
         return false;
     }
     session.pid = getpid();
@@ -167,8 +174,7 @@ bool session_init_begins(void)
         children_take_over_from(run_pid);
     if (is_off || session.options.disable || interception_has_wrong_mpi())
         return false;
-    if (!session.pid && !start_recording())
-        return false;
+    is_off = !session.pid && !start_recording();
     if (!session_is_recording())
         return false;
     thread_attach(THREAD_PROGRAM, 0);

@@ -110,10 +110,15 @@ static void errors(void)
     report(MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
 }
 
+/* A library built with AddressSanitizer has to be told when its frames are left behind. */
+__attribute__((weak)) void __asan_handle_no_return(void);
+
 static void jump_out(MPI_Comm *communicator, int *code, ...)
 {
     (void)communicator;
     (void)code;
+    if (__asan_handle_no_return)
+        __asan_handle_no_return();
     longjmp(escape, 1);
 }
 

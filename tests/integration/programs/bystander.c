@@ -122,6 +122,6 @@ int main(int argc, char **argv)
     MPI_Barrier(MPI_COMM_WORLD);
     if (strcmp(what, "atexit") != 0)
         finalize();
-    printf("done\n");
+    fputs("done\n", stdout); /* in one write, also where MPI has turned buffering off */
     return 0;
 }
