@@ -38,17 +38,4 @@ EXTRA_DIST += %D%/spack/package.py
 
 check-install: dist stage
 	@$(TEST_SETTINGS) cd $(srcdir) && $(PYTEST) tests/integration/slow_install.py
-
-# Runs `make check` in a second build. Uninstrumented programs load the library after the C library,
-# and their crashes are theirs to handle.
-SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
-check-sanitizers:
-	$(MKDIR_P) sanitizers
-	cd sanitizers && { test -f Makefile || '$(abs_srcdir)/configure' --disable-static CC='$(CC)' \
-	    MPICC='$(MPICC)' PYTHON='$(PYTHON)' CFLAGS='-g -O2 $(SANITIZERS)'; }
-	ASAN_OPTIONS=verify_asan_link_order=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0 \
-	    UBSAN_OPTIONS=print_stacktrace=1 $(MAKE) -C sanitizers check
-
-distclean-local:
-	rm -rf sanitizers
-.PHONY: check-install check-sanitizers
+.PHONY: check-install

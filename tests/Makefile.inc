@@ -26,6 +26,24 @@ check-mpi:
 pytest: stage
 	@$(TEST_SETTINGS) cd $(srcdir) && $(PYTEST) $(T)
 
+# Runs `make check` in a second build. Uninstrumented programs load the library after the C library,
+# and their crashes are theirs to handle. Other libraries' constructors call into ours, so a library
+# that the loader initialises first starts the sanitizer.
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZER_SETTINGS = UBSAN_OPTIONS=print_stacktrace=1 ASAN_OPTIONS='verify_asan_link_order=0 \
+	handle_segv=0 handle_sigbus=0 handle_sigfpe=0 use_sigaltstack=0 disable_coredump=0'
+sanitizers/Makefile:
+	$(MKDIR_P) sanitizers
+	echo 'int first;' | $(CC) $(SANITIZERS) -shared -fPIC -Wl,-z,initfirst -x c - -o sanitizers/first.so
+	cd sanitizers && '$(abs_srcdir)/configure' --quiet --disable-static CC='$(CC)' MPICC='$(MPICC)' \
+	    PYTHON='$(PYTHON)' CFLAGS='-g -O2 $(SANITIZERS)' LDFLAGS="-Wl,--no-as-needed,$$PWD/first.so"
+
+check-sanitizers: sanitizers/Makefile
+	$(SANITIZER_SETTINGS) $(MAKE) -C sanitizers check
+
+distclean-local:
+	rm -rf sanitizers
+
 # One at a time, so that they do not disturb each other.
 bench: stage
 	@for benchmark in $(BENCHMARKS); do $(MAKE) -s $$benchmark || exit; done
@@ -34,7 +52,7 @@ clean-local:
 	rm -rf '$(STAGE)' stage.log
 
 EXTRA_DIST += tests/lint.sh tests/other-mpi.sh tests/bench tests/data tests/integration
-.PHONY: stage check-mpi pytest bench $(BENCHMARKS)
+.PHONY: stage check-mpi check-sanitizers pytest bench $(BENCHMARKS)
 
 print-lint-flags:
 	@echo -D_GNU_SOURCE -DHAVE_CONFIG_H -fopenmp -I. -Ilib -Itools -I$(abs_builddir) \

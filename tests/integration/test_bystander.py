@@ -13,7 +13,7 @@ from support import (LIBRARY, MPI, OPEN_MPI, RANKPROF, build, by, mpirun, rankpr
 
 PROFILED = [RANKPROF, "run", "-o", "result"]
 PRELOADED = ["env", f"LD_PRELOAD={LIBRARY}", "RANKPROF_OUTPUT=result"]
-SANITIZER = re.findall(r"libasan\S*", run("objdump", "-p", LIBRARY).stdout)
+SANITIZED = "libasan" in run("objdump", "-p", LIBRARY).stdout
 OTHER_MPI = ("mpich", "MPICH") if OPEN_MPI else ("openmpi", "Open MPI")
 
 
@@ -44,7 +44,7 @@ def test_a_preload_for_a_whole_job_script_touches_only_the_mpi_program():
     assert len(messages(job)) == 1
 
 
-@pytest.mark.skipif(bool(SANITIZER), reason="the library brings a sanitizer of its own")
+@pytest.mark.skipif(SANITIZED, reason="the library brings a sanitizer of its own")
 @pytest.mark.parametrize("way", [PROFILED, PRELOADED], ids=["run", "preload"])
 @pytest.mark.parametrize("checker, flags, prefix", [
     (None, ["-fsanitize=address"], []),
@@ -64,7 +64,7 @@ def test_a_program_under_a_checker_runs_as_before(way, checker, flags, prefix):
         assert barriers() == 2
 
 
-@pytest.mark.skipif(bool(SANITIZER), reason="the sanitizer reserves terabytes")
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer reserves terabytes")
 def test_the_memory_limit_is_not_reserved_as_address_space():
     def peak(*command):
         script = '"$@" >/dev/null & sleep 1; grep VmPeak /proc/$!/status; kill $!'
@@ -115,10 +115,7 @@ def test_a_program_of_another_mpi_runs_and_one_message_names_both(source, argume
     suffix, name = OTHER_MPI
     compiler = "mpicc" if source.endswith(".c") else "mpif90"
     program = build(source, compiler=require(f"{compiler}.{suffix}", f"lib{suffix}-dev"))
-    # The constructors of MPICH's libraries call into ours, so a sanitizer has to start before them.
-    early = [word for name in SANITIZER for word in (
-        "env", f"LD_PRELOAD={name}", "ASAN_OPTIONS=detect_leaks=0")]
-    job = run(f"mpiexec.{suffix}", "-n", 2, *early, *PROFILED, program, *arguments)
+    job = run(f"mpiexec.{suffix}", "-n", 2, *PROFILED, program, *arguments)
     assert job.stdout.split() == ["done"] * 2
     (message,) = messages(job)
     assert name in message and MPI in message and "MPICC=" in message
