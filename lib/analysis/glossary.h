@@ -25,4 +25,8 @@ const struct glossary_entry *glossary_find(const char *term);
 /* The meaning of a counter's column, or of its twin that starts with total_. To be freed. */
 char *glossary_of_counter(const char *counted, bool inclusive);
 
+/* The term of the finding or the efficiency that reports print under this title, or NULL. */
+const char *finding_with_title(const char *title);
+const char *factor_with_title(const char *title);
+
 #endif

@@ -73,6 +73,17 @@ def test_explain_knows_views_and_headings_and_suggests_near_misses():
     assert "parallel_efficiency" in rankprof("explain", "paralel", status=1).stderr
 
 
+@pytest.mark.parametrize("printed, term", [
+    ("More threads than cores", "oversubscription"),
+    ("Serialised I/O", "serial_io"),
+    ("Between nodes", "balance_between_nodes"),
+    ("loss", "scaling_loss"),
+    ("(asleep, blocked or not sampled)", "asleep, blocked or not sampled"),
+])
+def test_explain_knows_the_words_that_reports_print(printed, term):
+    assert rankprof("explain", printed).stdout.startswith(term + "\n")
+
+
 def test_the_glossary_page_is_in_step():
     page = (SOURCE / "docs" / "glossary.md").read_text()
     assert rankprof("explain", "--format", "markdown").stdout == page, "run `make glossary`"

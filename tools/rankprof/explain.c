@@ -1,6 +1,7 @@
 /* rankprof explain: the glossary, for one term or as a whole. */
 #include <string.h>
 
+#include "analysis/advice/diff.h"
 #include "analysis/glossary.h"
 #include "analysis/layout.h"
 #include "analysis/text.h"
@@ -46,25 +47,38 @@ static void add_view(struct table *table, const struct view *view)
                                    i + 1 < view->column_count ? "," : ".");
 }
 
-/* Text reports head their columns with words such as "self (sum)", and the reader asks for those.
- */
+static void add_columns_headed(struct table *table, const char *heading, const struct column *own,
+                               size_t count)
+{
+    for (const struct column *column = own; column < own + count; column++) {
+        const char *text = column->heading ? column->heading : "";
+        text += *text == '(';
+        char *words = format_text("%.*s", (int)strcspn(text, "()"), text);
+        bool fits = *words && (name_distance(heading, words) == 0 ||
+                               name_distance(heading, column->heading) == 0);
+        free(words);
+        for (size_t row = 0; row < table->row_count; row++)
+            fits &= strcmp(table_row(table, row)[TERM].text, column->name) != 0;
+        if (fits && glossary_find(column->name))
+            add_entry(table, glossary_find(column->name));
+    }
+}
+
+/* Text reports head their columns with words such as "self (sum)", and readers ask for those. */
 static void add_by_heading(struct table *table, const char *heading)
 {
-    const struct view *view;
-    for (size_t i = 0; (view = view_at(i)); i++)
-        for (const struct column *column = view->columns;
-             column < view->columns + view->column_count; column++) {
-            const char *own = column->heading ? column->heading : "";
-            own += *own == '(';
-            char *words = format_text("%.*s", (int)strcspn(own, "()"), own);
-            bool fits = *words && (name_distance(heading, words) == 0 ||
-                                   name_distance(heading, column->heading) == 0);
-            free(words);
-            for (size_t row = 0; row < table->row_count; row++)
-                fits &= strcmp(table_row(table, row)[TERM].text, column->name) != 0;
-            if (fits && glossary_find(column->name))
-                add_entry(table, glossary_find(column->name));
-        }
+    for (size_t i = 0; view_at(i); i++)
+        add_columns_headed(table, heading, view_at(i)->columns, view_at(i)->column_count);
+    for (size_t i = 0; diff_view_at(i); i++)
+        add_columns_headed(table, heading, diff_view_at(i)->columns, diff_view_at(i)->column_count);
+}
+
+static void add_by_title(struct table *table, const char *title)
+{
+    const char *term = finding_with_title(title);
+    term = term ? term : factor_with_title(title);
+    if (term && glossary_find(term))
+        add_entry(table, glossary_find(term));
 }
 
 /* A counter's column is named after its event, perhaps with total_ before it. */
@@ -108,8 +122,8 @@ static bool add_term(struct table *table, const char *term)
         add_entry(table, glossary_find(term));
     if (view_find(term))
         add_view(table, view_find(term));
-    static void (*const fallbacks[])(struct table *, const char *) = {add_by_heading, add_event,
-                                                                      add_by_first_word};
+    static void (*const fallbacks[])(struct table *, const char *) = {add_by_title, add_by_heading,
+                                                                      add_event, add_by_first_word};
     for (size_t i = 0; table->row_count == 0 && i < COUNT_OF(fallbacks); i++)
         fallbacks[i](table, term);
     if (table->row_count > 0)

@@ -376,31 +376,44 @@ static bool follow_chain(struct tracer *tracer, struct link link, struct delay *
 
 /* ---- All sites ---- */
 
+static size_t find_same_delay(const struct delays *delays, const struct study *study,
+                              const struct delay *delay)
+{
+    for (size_t i = 0; i < delays->list.count; i++) {
+        const struct delay *earlier = &delays->list.items[i];
+        if (earlier->site == delay->site && earlier->in_call == delay->in_call &&
+            delay_has_rank(study, earlier, delay->late))
+            return i;
+    }
+    return NOT_FOUND;
+}
+
 static size_t add_delay(struct delays *delays, const struct study *study, struct delay *delay)
 {
-    move_to_latest(study, delay);
-    for (size_t i = 0; i < delays->list.count; i++) {
-        struct delay *earlier = &delays->list.items[i];
-        if (earlier->site != delay->site || earlier->in_call != delay->in_call ||
-            !delay_has_rank(study, earlier, delay->late))
-            continue;
-        /* A delay that ends in a send is first of all a late send, whoever else waits later. */
-        if (wait_is_for_peer(delay->wait_kind) && !wait_is_for_peer(earlier->wait_kind) &&
-            !work_is_shared(earlier) &&
-            strcmp(mpi_function_group(study->sites.items[delay->site].function),
-                   "point-to-point") == 0) {
-            earlier->waiter = delay->waiter;
-            earlier->wait_kind = delay->wait_kind;
-            earlier->wait_site = delay->wait_site;
-            earlier->waiter_amount = delay->waiter_amount;
-        }
-        return i;
+    size_t index = find_same_delay(delays, study, delay);
+    if (index == NOT_FOUND) {
+        move_to_latest(study, delay);
+        index = find_same_delay(delays, study, delay);
     }
-    compare_workers(study, delay);
-    find_late_ranks(study, delay);
-    delay->cause = find_cause(study, delay);
-    *ARRAY_APPEND(&delays->list) = *delay;
-    return delays->list.count - 1;
+    if (index == NOT_FOUND) {
+        compare_workers(study, delay);
+        find_late_ranks(study, delay);
+        delay->cause = find_cause(study, delay);
+        *ARRAY_APPEND(&delays->list) = *delay;
+        return delays->list.count - 1;
+    }
+    /* A delay that ends in a send is first of all a late send, whoever else waits later. */
+    struct delay *earlier = &delays->list.items[index];
+    if (wait_is_for_peer(delay->wait_kind) && !wait_is_for_peer(earlier->wait_kind) &&
+        !work_is_shared(earlier) &&
+        strcmp(mpi_function_group(study->sites.items[delay->site].function), "point-to-point") ==
+            0) {
+        earlier->waiter = delay->waiter;
+        earlier->wait_kind = delay->wait_kind;
+        earlier->wait_site = delay->wait_site;
+        earlier->waiter_amount = delay->waiter_amount;
+    }
+    return index;
 }
 
 static struct trace trace_site(struct tracer *tracer, struct delays *delays, size_t site)

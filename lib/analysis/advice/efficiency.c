@@ -5,6 +5,7 @@
 
 #include "analysis/advice/study.h"
 #include "analysis/advice/thread_usage.h"
+#include "analysis/glossary.h"
 #include "analysis/layout.h"
 #include "analysis/text.h"
 
@@ -63,6 +64,14 @@ static const struct {
     [SERIAL_REGIONS] = {"serial_region_efficiency", "Serial regions", 2, true},
     [PARALLEL_REGIONS] = {"parallel_region_efficiency", "Parallel regions", 2, true},
 };
+
+const char *factor_with_title(const char *title)
+{
+    for (size_t i = 0; i < FACTOR_COUNT; i++)
+        if (name_distance(title, factors[i].title) == 0)
+            return factors[i].name;
+    return NULL;
+}
 
 /* The whole run, or one region. */
 struct scope {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/compute/common.h"
+#include "analysis/glossary.h"
 #include "analysis/summary.h"
 
 /* Their advice depends on the loop, and comes with the memory-access view. */
@@ -127,6 +128,14 @@ static const struct column columns[] = {
 const char *finding_kind_at(size_t index)
 {
     return index < COUNT_OF(rules) ? rules[index].kind : NULL;
+}
+
+const char *finding_with_title(const char *title)
+{
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (name_distance(title, rules[i].title) == 0)
+            return rules[i].kind;
+    return NULL;
 }
 
 bool worth_reporting(const struct advisor *advisor, double gain)

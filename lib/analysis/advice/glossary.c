@@ -205,7 +205,33 @@ const struct glossary_entry glossary_advice[] = {
      "A function is slow, and many of its accesses to the last cache go on to main memory.",
      "Data is used again while it is still in a cache.",
      "Run with --collect memory-access, which names the loop and the cure."},
+    /* Words that the advice uses */
+    {"sampling",
+     "Interrupting each thread at regular intervals of CPU time, and noting where it is. A "
+     "function "
+     "that gets a third of the samples took about a third of the time.",
+     "Some hundred samples in each row that you care about.",
+     "Run for longer, or raise --sample-rate."},
+    {"collective",
+     "An MPI call that all ranks of a communicator make together, such as MPI_Allreduce or "
+     "MPI_Bcast. Its time includes waiting for ranks that come late.",
+     NULL, "--view waits tells the waiting from the transfer."},
+    {"latency", "The fixed time of a message, however small it is.",
+     "About a microsecond on a cluster's network.", "Send fewer and larger messages."},
+    {"vectorisation",
+     "Doing one operation on several neighbouring values with a single instruction. The compiler "
+     "does so where it can prove that the result is the same.",
+     "The hottest loops are vectorised.",
+     "Compile with -O3 -march=native, and let the innermost loop run over neighbouring elements."},
+    {"strong_scaling",
+     "Running the same problem on more ranks. Ideally, twice the ranks halve the time.", NULL,
+     "Measure it with rankprof diff on runs of several sizes."},
+    {"weak_scaling", "Growing the problem with the ranks. Ideally, the time stays the same.", NULL,
+     "Measure it with rankprof diff --weak."},
     /* rankprof diff */
+    {"asleep, blocked or not sampled",
+     "In a comparison, the time outside MPI that no sample accounts for.", "Small.",
+     "Run with --collect locks, which names the lines that sleep."},
     {"run", "The result directory or merged file, as given on the command line.", NULL, NULL},
     {"startup", "The mean time from a process's start to the end of MPI_Init.",
      "Under a second, or small beside the run.", "See slow_startup."},
