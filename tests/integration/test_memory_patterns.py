@@ -15,6 +15,12 @@ DATA = {
     "useless_prefetch": "table", "false_sharing": "counts", "true_sharing": "total",
     "transfer_utilization": "tasks",
 }
+# Enough for a gain well above the least that is reported.
+FEW_STEPS = {
+    "line_utilization": 600, "writeback_utilization": 500, "loop_order": 50, "random_access": 12,
+    "blocking": 16, "loop_fusion": 150, "non_temporal": 16, "useless_prefetch": 150000,
+    "false_sharing": 20000000, "true_sharing": 20000000, "transfer_utilization": 3000,
+}
 OTHER_LINE = {"loop_fusion": "the first use", "false_sharing": "the other thread",
               "true_sharing": "the fault", "transfer_utilization": "the other thread",
               "blocking": "the fault"}
@@ -25,8 +31,7 @@ def watched(kind, mended=False):
     """A short run with the engine always on, or else a long one with default settings."""
     if kind in SHARING and len(urgent.CORES) < 2:
         pytest.skip("two busy threads need two cores")
-    shortened = 1 if THOROUGH else 15 if kind in SHARING[:2] else 120
-    return watch(example(kind, mended), STEPS[kind] // shortened,
+    return watch(example(kind, mended), (STEPS if THOROUGH else FEW_STEPS)[kind],
                  budget=None if THOROUGH else "always", launcher=urgent.URGENT)
 
 

@@ -163,6 +163,10 @@ static double search_cache(struct pattern_search *search, struct key_map *kept,
     for (size_t i = 0; i < model->sites.count; i++) {
         const struct memory_site *site = &model->sites.items[i];
         cost += site_cost(site, cache);
+        /* The instructions past the recorder's limit share a site, which looks like random access.
+         */
+        if (profile_node(model->profile, site->row.frame)->kind == FRAME_FOLDED)
+            continue;
         if (curve_at(site->curve.fetches, cache->bytes) <= least_site_share * all_fetches &&
             site->row.kind != ACCESS_PREFETCH)
             continue;
