@@ -16,8 +16,6 @@ enum {
     HELD_IN_INIT = 1,
     HELD_PAUSED = 2,
     HELD_FOR_GOOD = 4,
-    FIRST_HEAP_BLOCKS = 128,
-    HEAP_BLOCKS_PER_TICK = 8,
 };
 
 const struct recorder_services *services;
@@ -62,7 +60,7 @@ static bool is_in_program(const struct watcher *watcher, const ucontext_t *conte
 
 static void tick(struct watcher *watcher, ucontext_t *context)
 {
-    heap_grant(HEAP_BLOCKS_PER_TICK);
+    heap_tick();
     if (watcher->state == BURST_RUNNING) {
         /* Code that records nothing would never look at the clock. */
         if (engine_recover_context(watcher->engine, context))
@@ -188,7 +186,7 @@ static void thread_began(struct thread_state *thread)
     watcher->has_timer = true;
     watchers_alive++;
     own_watcher = watcher;
-    heap_grant(FIRST_HEAP_BLOCKS);
+    heap_thread_began();
     set_timer(watcher);
 }
 
@@ -259,11 +257,19 @@ static void save(struct encoder *encoder, uint64_t now)
         watcher_save(watcher, encoder);
 }
 
+/* A burst knows the recorder's code, and so each MPI call, only by the name of its file. */
+static bool recorder_is_shared(void)
+{
+    Dl_info object;
+    return dladdr(services, &object) && code_class_of(object.dli_fname) == CODE_WRAPPERS;
+}
+
 void rankprof_extension_start(const struct recorder_services *recorder)
 {
     static const struct recorder_part part = {thread_began, thread_ends, notify, save};
     services = recorder;
-    const char *obstacle = engine_prepare();
+    const char *obstacle =
+        recorder_is_shared() ? engine_prepare() : "the program is linked with librankprof.a";
     if (obstacle) {
         services->session_warn(FEATURE, "not collected: %s", obstacle);
         return;

@@ -29,7 +29,7 @@ static const struct {
     {"libtcmalloc", CODE_NATIVE},
 };
 
-static enum code_class class_of(const char *path)
+enum code_class code_class_of(const char *path)
 {
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
@@ -65,7 +65,7 @@ static void add_range(const struct mapping *mapping, void *context)
         .module_start = module.start,
         .module_end = module.end,
         .identity = identity_of(mapping),
-        .class = class_of(mapping->path),
+        .class = code_class_of(mapping->path),
     };
 }
 

@@ -13,6 +13,8 @@ enum code_class {
     CODE_NATIVE,
 };
 
+enum code_class code_class_of(const char *path);
+
 struct code_range {
     uintptr_t start;
     uintptr_t end;

@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "access/access.h"
 #include "access/bursts.h"
@@ -14,6 +15,10 @@ enum {
     SLOT_BITS = 10,
     START_BITS = 16,
     MAX_CREDIT = 128,
+    /* Small blocks come in such numbers that few could be named at any rate. */
+    SMALL_CLASSES = 12,
+    TICKS_PER_SMALL_BLOCK = 8,
+    LARGE_BLOCKS_PER_TICK = 2,
 };
 
 struct block {
@@ -22,20 +27,35 @@ struct block {
     _Atomic uint32_t frame;
 };
 
-static struct block blocks[SIZE_CLASSES][1 << SLOT_BITS];
-static _Atomic uint8_t class_by_start[1 << START_BITS]; /* for free, which knows no size */
+static struct block blocks[SIZE_CLASSES << SLOT_BITS];
+/* For free, which knows no size: one more than the index of each block, by its start. */
+static _Atomic uint16_t numbers[1 << START_BITS];
 static THREAD_LOCAL uint8_t credits[SIZE_CLASSES];
 static THREAD_LOCAL bool busy;
 
-void heap_grant(unsigned count)
+void heap_thread_began(void)
 {
+    memset(credits, MAX_CREDIT, sizeof credits);
+}
+
+void heap_tick(void)
+{
+    static THREAD_LOCAL unsigned ticks;
+    bool for_small = ++ticks % TICKS_PER_SMALL_BLOCK == 0;
     for (size_t i = 0; i < SIZE_CLASSES; i++)
-        credits[i] = credits[i] + count < MAX_CREDIT ? credits[i] + count : MAX_CREDIT;
+        if (credits[i] < MAX_CREDIT)
+            credits[i] += i < SMALL_CLASSES ? for_small : LARGE_BLOCKS_PER_TICK;
 }
 
 static struct block *slot_of(unsigned class, uintptr_t start)
 {
-    return &blocks[class][hash_bits(start >> class, SLOT_BITS)];
+    return &blocks[(class << SLOT_BITS) + hash_bits(start >> class, SLOT_BITS)];
+}
+
+/* Neighbouring blocks have neighbouring entries, so that free seldom misses the cache. */
+static _Atomic uint16_t *number_of(uintptr_t start)
+{
+    return &numbers[((start >> 5) + hash_bits(start >> 21, START_BITS)) % (1 << START_BITS)];
 }
 
 uint32_t heap_find(uintptr_t address)
@@ -50,31 +70,49 @@ uint32_t heap_find(uintptr_t address)
     return 0;
 }
 
-static void *note(void *start, size_t size, void *return_address)
+/* A block that lost its entry could never be forgotten, so the smaller of two goes at once. */
+static bool claim_entry(uintptr_t start, size_t size)
 {
-    if (!start || !size)
-        return start;
-    unsigned class = 63 - __builtin_clzll(size);
-    if (class >= SIZE_CLASSES || credits[class] == 0 || busy || !bursts_in_program())
-        return start;
+    unsigned number = *number_of(start);
+    struct block *holder = number ? &blocks[number - 1] : NULL;
+    if (!holder || !holder->start || number_of(holder->start) != number_of(start))
+        return true;
+    if (holder->size > size && holder->start != start)
+        return false;
+    holder->start = 0;
+    return true;
+}
+
+static __attribute__((noinline)) void remember(uintptr_t start, size_t size, unsigned class,
+                                               void *return_address)
+{
+    if (busy || !bursts_in_program() || !claim_entry(start, size))
+        return;
     credits[class]--;
     busy = true;
-    struct block *block = slot_of(class, (uintptr_t)start);
+    struct block *block = slot_of(class, start);
     block->start = 0;
     block->frame = services->stack_here((uintptr_t)return_address);
     block->size = size;
-    block->start = (uintptr_t)start;
-    class_by_start[hash_bits((uintptr_t)start, START_BITS)] = class + 1;
+    block->start = start;
+    *number_of(start) = block - blocks + 1;
     busy = false;
     bursts_resume();
+}
+
+static inline void *note(void *start, size_t size, void *return_address)
+{
+    unsigned class = 63 - __builtin_clzll(size | 1);
+    if (start && class < SIZE_CLASSES && credits[class] > 0)
+        remember((uintptr_t)start, size, class, return_address);
     return start;
 }
 
-static void forget(void *start)
+static inline void forget(void *start)
 {
-    unsigned class = class_by_start[hash_bits((uintptr_t)start, START_BITS)];
-    if (class && slot_of(class - 1, (uintptr_t)start)->start == (uintptr_t)start)
-        slot_of(class - 1, (uintptr_t)start)->start = 0;
+    unsigned number = *number_of((uintptr_t)start);
+    if (number && blocks[number - 1].start == (uintptr_t)start)
+        blocks[number - 1].start = *number_of((uintptr_t)start) = 0;
 }
 
 #define NOTE(start, size) note(start, size, __builtin_return_address(0))

@@ -4,9 +4,10 @@
 
 #include <stdint.h>
 
-/* Finding a call path takes time, so a thread notes only so many blocks of each size. This lets the
- * calling thread note some more. */
-void heap_grant(unsigned blocks);
+/* Finding a call path takes time, so a thread notes only so many blocks of each size. These let the
+ * calling thread note its first, and some more. */
+void heap_thread_began(void);
+void heap_tick(void);
 
 /* The frame that allocated the block which holds the address; 0 if it is not known. */
 uint32_t heap_find(uintptr_t address);

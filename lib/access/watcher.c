@@ -58,9 +58,12 @@ static void weigh_burst(struct watcher *watcher)
         return;
     watcher->totals.bursts++;
     watcher->totals.observed += observer->accesses;
-    if (pace > 0)
-        watcher->totals.counted_time +=
-            watcher->unseen_time + (double)watcher->unseen_accesses / pace;
+    /* Natively the bursts' work would have taken no longer than it did. */
+    double spent = (double)(watcher->totals.burst_time - watcher->weighed_time);
+    double accesses = (double)watcher->unseen_accesses;
+    watcher->totals.counted_time +=
+        watcher->unseen_time + (accesses < pace * spent ? accesses / pace : spent);
+    watcher->weighed_time = watcher->totals.burst_time;
     watcher->unseen_time = watcher->unseen_accesses = 0;
 }
 

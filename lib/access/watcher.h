@@ -36,6 +36,7 @@ struct watcher {
     uint64_t accounted;       /* CPU time */
     uint64_t unseen_time;     /* spent in the program since the last burst that counted */
     uint64_t unseen_accesses; /* made since then while pacing, or in a burst that was too short */
+    uint64_t weighed_time;    /* the total time in bursts then */
     struct pace pace;
     struct access_threads_row totals;
     struct code_map map;
