@@ -31,7 +31,8 @@ pytest: stage
 # that the loader initialises first starts the sanitizer.
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZER_SETTINGS = UBSAN_OPTIONS=print_stacktrace=1 ASAN_OPTIONS='verify_asan_link_order=0 \
-	handle_segv=0 handle_sigbus=0 handle_sigfpe=0 use_sigaltstack=0 disable_coredump=0'
+	handle_segv=0 handle_sigbus=0 handle_sigfpe=0 use_sigaltstack=0 disable_coredump=0 \
+	intercept_tls_get_addr=0'
 sanitizers/Makefile:
 	$(MKDIR_P) sanitizers
 	echo 'int first;' | $(CC) $(SANITIZERS) -shared -fPIC -Wl,-z,initfirst -x c - -o sanitizers/first.so

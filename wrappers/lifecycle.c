@@ -60,7 +60,7 @@ void world_model_began(struct call *call)
     PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &application, &has_application);
     world.application = has_application ? *application : 0;
     communicator_add(MPI_COMM_WORLD, "MPI_Init", call->site->frame);
-    communicator_add(MPI_COMM_SELF, "MPI_COMM_SELF", call->site->frame);
+    communicator_add(MPI_COMM_SELF, "MPI_Init", call->site->frame);
     if (parent != MPI_COMM_NULL)
         spawn_meet_parents(parent);
 }

@@ -111,12 +111,15 @@ def test_a_directory_that_fails_at_the_start_is_reported_then(options, cause):
 
 
 @pytest.mark.parametrize("source, arguments", [("bystander.c", ["nothing"]), ("finishes.f90", [])])
-def test_a_program_of_another_mpi_runs_and_one_message_names_both(source, arguments):
+@pytest.mark.parametrize("way", [PROFILED, PRELOADED], ids=["run", "preload"])
+def test_a_program_of_another_mpi_runs_and_one_message_names_both(way, source, arguments):
     suffix, name = OTHER_MPI
     compiler = "mpicc" if source.endswith(".c") else "mpif90"
     program = build(source, compiler=require(f"{compiler}.{suffix}", f"lib{suffix}-dev"))
-    job = run(f"mpiexec.{suffix}", "-n", 2, *PROFILED, program, *arguments)
-    assert job.stdout.split() == ["done"] * 2
+    job = run(f"mpiexec.{suffix}", "-n", 2, *way, program, *arguments, status=None)
+    if way == PRELOADED and "symbol lookup error" in job.stderr:
+        pytest.skip("the loader cannot put these two MPIs into one process")
+    assert job.returncode == 0 and job.stdout.split() == ["done"] * 2
     (message,) = messages(job)
     assert name in message and MPI in message and "MPICC=" in message
     assert not Path("result").exists()

@@ -64,7 +64,9 @@ def test_random_ranks_keep_their_values_and_unite_by_path():
 def test_threads_and_mpi_processes_give_the_same_file(generated):
     rankprof("merge", generated, "-o", "one.db", "-j", 1)
     rankprof("merge", generated, "-o", "three.db", "-j", 3)
-    mpirun(3, PREFIX / "bin" / "rankprof-merge-mpi", generated, "-o", "spread.db")
+    # In a sanitizer build, MPI's own leaks would fail the command.
+    mpirun(3, PREFIX / "bin" / "rankprof-merge-mpi", generated, "-o", "spread.db",
+           env={"LSAN_OPTIONS": "detect_leaks=0"})
     assert dump("one.db") == dump("three.db") == dump("spread.db")
     assert query("one.db", TOTAL_CALLS) == [(1100 * sum(1000 * (1 + p % 4) for p in range(40)),)]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from rank_files import query
 from support import (PROGRAMS, RANKPROF, build, line_of, mpirun, profile, rankprof, require, run,
-                     scratch_directory)
+                     scratch_directory, view)
 
 BARRIER_LINE = line_of("symbols.c", "in the inlined function")
 RESOLVED = [("main > hidden_step > inlined_step", "symbols.c", BARRIER_LINE, 2)]
@@ -76,6 +76,17 @@ def test_stripped_code_never_takes_a_neighbours_name():
     start = int(re.search(r"(\w+) t hidden_step", symbols)[1], 16)
     run("strip", program)
     assert sites(profile(2, program)) == [(f"main > app+{start:#x}", None, None, 2)]
+
+
+def test_the_linkers_stubs_have_a_name():
+    Path("stubs.c").write_text("#include <stdlib.h>\nint main(void) { "
+                               "for (int i = 0; i < 100000000; i++) i = abs(i); }")
+    run(os.environ["CC"], "-fno-builtin", "-fplt", "stubs.c", "-o", "stubs")
+    rankprof("run", "-o", "result", "--sample-rate", 2000, "./stubs")
+    names = {row["function"] for row in view("result", "hotspots")}
+    assert not [name for name in names if name.startswith("stubs+")]
+    if "(jump to a library)" not in names:
+        pytest.skip("this processor took no sample in a stub")
 
 
 @pytest.mark.parametrize("flags", ["-Wl,--build-id", "-Wl,--build-id=none"])

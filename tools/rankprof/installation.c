@@ -9,8 +9,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "config.h"
 #include "directories.h"
+#include "profile/symbols/binary.h"
 #include "profile/utility.h"
+#include "record/session/words.h"
 
 char *installed_library(const char *name)
 {
@@ -69,6 +72,33 @@ static bool has_loader(Elf *elf)
     return false;
 }
 
+static bool needs_library(Elf *elf, const char *const *patterns)
+{
+    Elf_Scn *section = find_section(elf, ".dynamic");
+    GElf_Shdr header;
+    Elf_Data *data = section && gelf_getshdr(section, &header) ? elf_getdata(section, NULL) : NULL;
+    GElf_Dyn entry;
+    for (int i = 0; data && gelf_getdyn(data, i, &entry); i++) {
+        const char *name =
+            entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
+        if (name && words_match(name, patterns))
+            return true;
+    }
+    return false;
+}
+
+/* The library notices any other MPI, but too late if the two bring different versions of a
+ * dependency, such as UCX: the loader then refuses to start the program. */
+static const char *other_mpi_family(Elf *elf)
+{
+    static const char *const open_mpi[] = {"libmpi.so.40", "libmpi_mpifh.*", "libmpi_usempi*",
+                                           NULL};
+    static const char *const mpich[] = {"libmpi.so.12", "libmpich*", "libmpifort.*", NULL};
+    if (strstr(BUILT_FOR_MPI, "Open MPI"))
+        return needs_library(elf, mpich) ? "MPICH or a relative of it" : NULL;
+    return needs_library(elf, open_mpi) ? "Open MPI" : NULL;
+}
+
 struct program_facts examine_program(const char *path)
 {
     elf_version(EV_CURRENT);
@@ -85,6 +115,7 @@ struct program_facts examine_program(const char *path)
         facts.obstacle = "is set-user-ID or set-group-ID";
         facts.cure = "Use a copy without these permissions.";
     }
+    facts.other_mpi = facts.is_elf ? other_mpi_family(elf) : NULL;
     elf_end(elf);
     if (descriptor >= 0)
         close(descriptor);

@@ -13,9 +13,9 @@ char *find_program(const char *name);
 
 struct program_facts {
     bool is_elf;
-    const char
-        *obstacle;    /* why nothing can be preloaded, such as "is linked statically"; or NULL */
-    const char *cure; /* a sentence */
+    const char *obstacle;  /* to any preload, such as "is linked statically"; or NULL */
+    const char *cure;      /* a sentence */
+    const char *other_mpi; /* the family that it is linked to, or NULL if that is ours or none */
 };
 
 struct program_facts examine_program(const char *path);

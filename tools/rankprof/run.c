@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "config.h"
 #include "profile/utility.h"
 #include "rankprof/command.h"
 #include "rankprof/installation.h"
@@ -109,11 +110,12 @@ static bool arrange_profiling(const struct run_options *chosen)
     return true;
 }
 
-static void warn_if_out_of_reach(const char *path)
+static void warn_if_out_of_reach(const char *path, struct program_facts facts)
 {
-    struct program_facts facts = examine_program(path);
     if (facts.obstacle)
         report_note("%s %s, so it runs without a profile. %s", path, facts.obstacle, facts.cure);
+    else if (facts.other_mpi)
+        report_note(WRONG_MPI_MESSAGE, path, facts.other_mpi, BUILT_FOR_MPI);
 }
 
 static int run(const struct invocation *invocation)
@@ -125,11 +127,16 @@ static int run(const struct invocation *invocation)
     if (chosen.counters && !counters_check(chosen.counters, problem, sizeof problem))
         return launcher_place().first_on_node ? usage_error(invocation, "%s", problem)
                                               : STATUS_USAGE;
-    if (!chosen.disable && !arrange_profiling(&chosen))
-        return STATUS_FAILED;
     char *path = find_program(invocation->arguments[0]);
-    if (path && !chosen.disable && launcher_place().first_on_node)
-        warn_if_out_of_reach(path);
+    if (path && !chosen.disable) {
+        struct program_facts facts = examine_program(path);
+        if (launcher_place().first_on_node)
+            warn_if_out_of_reach(path, facts);
+        if (!facts.other_mpi && !arrange_profiling(&chosen)) {
+            free(path);
+            return STATUS_FAILED;
+        }
+    }
     if (path)
         execvp(path, invocation->arguments);
     int error = errno;

@@ -106,11 +106,25 @@ static uint64_t function_start(const struct function_starts *starts, uint64_t of
     return start;
 }
 
-static char *name_stripped(struct symbol *symbol, const char *module_path,
+/* The linker's stubs for calls into other libraries have no symbols. */
+static bool is_in_stubs(Elf *elf, uint64_t offset)
+{
+    static const char *const sections[] = {".plt", ".plt.sec", ".plt.got"};
+    GElf_Shdr header;
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        if (gelf_getshdr(find_section(elf, sections[i]), &header) &&
+            offset - header.sh_addr < header.sh_size)
+            return true;
+    return false;
+}
+
+static char *name_stripped(struct symbol *symbol, Elf *code, const char *module_path,
                            const struct function_starts *starts, uint64_t entry)
 {
     uint64_t start = function_start(starts, symbol->offset);
     symbol->quality = start == FORMAT_UNKNOWN ? QUALITY_NONE : QUALITY_FUNCTION_START;
+    if (is_in_stubs(code, symbol->offset))
+        return copy_text("(jump to a library)");
     if (entry && start == entry && symbol->offset - entry < ENTRY_CODE_BYTES)
         return copy_text("_start");
     const char *slash = strrchr(module_path, '/');
@@ -140,7 +154,7 @@ void symbols_resolve(const struct binary *binary, const char *module_path, struc
         symbol->quality = QUALITY_FUNCTION;
         if (!symbol->places.items[0].function) {
             char *name = names[i] ? readable_name(names[i])
-                                  : name_stripped(symbol, module_path, &starts, entry);
+                                  : name_stripped(symbol, code, module_path, &starts, entry);
             symbol->places.items[0].function = text_pool_add(texts, name);
             free(name);
         }

@@ -75,11 +75,8 @@ bool interception_has_wrong_mpi(void)
     if (other && !session.options.disable) {
         char name[PATH_MAX] = "";
         name_mpi(other, name, sizeof name);
-        session_warn(FEATURE,
-                     "%s uses %s, but this rankprof is built for " BUILT_FOR_MPI
-                     ", so it cannot be profiled. Build another with ./configure MPICC=<the "
-                     "program's mpicc> --prefix=<a new directory>.",
-                     program_invocation_short_name, name);
+        session_warn(FEATURE, WRONG_MPI_MESSAGE, program_invocation_short_name, name,
+                     BUILT_FOR_MPI);
     }
     return other != NULL;
 }

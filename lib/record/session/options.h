@@ -11,6 +11,11 @@
 /* Set by `rankprof run` to "PID:DIRECTORY": the process that it becomes, and where it began. */
 #define RUN_PROCESS_VARIABLE "RANKPROF_RUN_PROCESS"
 
+/* Takes the program, its MPI, and ours. */
+#define WRONG_MPI_MESSAGE                                                                     \
+    "%s uses %s, but this rankprof is built for %s, so it cannot be profiled. Build another " \
+    "with ./configure MPICC=<the program's mpicc> --prefix=<a new directory>."
+
 /* The analyses that --collect adds. Each is a shared object that has to be preloaded. */
 enum collection {
     COLLECT_LOCKS,

@@ -26,7 +26,7 @@ static char path[PATH_MAX];
 static struct rank_file file = {.descriptor = -1};
 static struct stat created;
 static const struct identity *owner;
-static bool removed;
+static bool removed, told_failure;
 
 /* A fault may strike one rank or all of them. Whoever first binds the launch's name in the node's
  * abstract socket namespace tells of it, and the node's first rank has a head start. */
@@ -44,19 +44,14 @@ static bool is_first_to_fail(const struct identity *identity)
     return false;
 }
 
-static void tell_failure(const struct identity *identity, const char *cause, bool last)
+static void tell_failure(const struct identity *identity, const char *cause)
 {
-    static bool told;
-    if (told)
-        return;
-    told = true;
-    if (!is_first_to_fail(identity))
-        return;
-    notes_print("cannot save the profile in %s: %s. The job is not affected%s.", directory_path(),
-                cause, file.sequence && !removed ? "; an earlier snapshot is kept" : "");
-    /* The name stays bound only while this process lives. */
-    if (last && identity->world.size > 1)
-        usleep(2 * HEAD_START_MICROSECONDS);
+    static bool failed_before;
+    if (!failed_before && (told_failure = is_first_to_fail(identity)))
+        notes_print("cannot save the profile in %s: %s. The job is not affected%s.",
+                    directory_path(), cause,
+                    file.sequence && !removed ? "; an earlier snapshot is kept" : "");
+    failed_before = true;
 }
 
 /* Makes the directories that lead to `name`, trying the deepest first. */
@@ -167,10 +162,8 @@ static void settle_directory(const struct identity *identity)
     }
 }
 
-void output_store(const struct identity *identity, const struct byte_buffer *snapshot, bool last)
+static void store(const struct identity *identity, const struct byte_buffer *snapshot, bool last)
 {
-    if (removed)
-        return;
     settle_directory(identity);
     if (owner && !share_file_name(owner, identity))
         output_discard();
@@ -185,9 +178,18 @@ void output_store(const struct identity *identity, const struct byte_buffer *sna
         sync_file_range(file.descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
     if (!error)
         return;
-    tell_failure(identity, removed ? "it was removed during the run" : strerror(error), last);
+    tell_failure(identity, removed ? "it was removed during the run" : strerror(error));
     if (!file.sequence)
         output_discard();
+}
+
+void output_store(const struct identity *identity, const struct byte_buffer *snapshot, bool last)
+{
+    if (!removed)
+        store(identity, snapshot, last);
+    /* The launch's name stays bound only while this process lives. */
+    if (last && told_failure && identity->world.size > 1)
+        usleep(2 * HEAD_START_MICROSECONDS);
 }
 
 void output_announce(void)

@@ -55,7 +55,9 @@ static unw_addr_space_t symbolic_space;
 /* libunwind's allocator has a lock, which a handler must not wait for on the thread that has it. */
 static THREAD_LOCAL volatile bool learning;
 
-bool unwind_read(uintptr_t address, uintptr_t *word, uintptr_t *good_page)
+/* The words belong to other frames, which a sanitizer may have marked. */
+__attribute__((no_sanitize_address)) bool unwind_read(uintptr_t address, uintptr_t *word,
+                                                      uintptr_t *good_page)
 {
     if (address % sizeof *word || address >> PAGE_BITS == 0)
         return false;
