@@ -31,7 +31,7 @@ os.environ.update(
     OMPI_MCA_rmaps_base_oversubscribe="1",
     OMPI_MCA_hwloc_base_binding_policy="none",
     OMPI_MCA_pml="ob1",
-    PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",
+    PRTE_MCA_rmaps_default_mapping_policy="slot:oversubscribe",
     PRTE_MCA_hwloc_default_binding_policy="none",
 )
 

@@ -80,9 +80,9 @@ def test_stripped_code_never_takes_a_neighbours_name():
 
 def test_the_linkers_stubs_have_a_name():
     Path("stubs.c").write_text("#include <stdlib.h>\nint main(void) { "
-                               "for (int i = 0; i < 100000000; i++) i = abs(i); }")
+                               "for (int i = 0; i < 200000000; i++) i = abs(i); }")
     run(os.environ["CC"], "-fno-builtin", "-fplt", "stubs.c", "-o", "stubs")
-    rankprof("run", "-o", "result", "--sample-rate", 2000, "./stubs")
+    rankprof("run", "-o", "result", "--sample-rate", 10000, "./stubs")
     names = {row["function"] for row in view("result", "hotspots")}
     assert not [name for name in names if name.startswith("stubs+")]
     if "(jump to a library)" not in names:

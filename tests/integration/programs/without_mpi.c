@@ -5,7 +5,7 @@
 
 __attribute__((noinline)) static void *compute(void *unused)
 {
-    while (clock() < CLOCKS_PER_SEC / 5)
+    for (clock_t end = clock() + CLOCKS_PER_SEC / 5; clock() < end;)
         for (volatile int i = 0; i < 1000000; i++)
             continue;
     puts("computed");
