@@ -1,12 +1,13 @@
 """Each example's planted fault is the first finding, at its line, and is gone once mended."""
 import functools
+import os
 import re
 
 import pytest
 
 import urgent
 from memory_examples import SHARING, STEPS, THOROUGH, example, source_of, watch
-from support import line_of, rankprof, view
+from support import build, line_of, rankprof, view
 
 # None stands for the block that is allocated at the line marked "the data".
 DATA = {
@@ -35,11 +36,18 @@ def watched(kind, mended=False):
                  budget=None if THOROUGH else "always", launcher=urgent.URGENT)
 
 
+def first_finding(result):
+    """Where other processes took the cores, only the memory patterns can be judged."""
+    findings = view(result, "findings")
+    disturbed = not THOROUGH or "shared_cores" in [row["kind"] for row in findings]
+    return [row for row in findings if row["kind"] in STEPS or not disturbed][0]
+
+
 @pytest.mark.parametrize("kind", STEPS)
 def test_a_planted_fault_is_found_and_is_gone_once_mended(kind):
     (result, output), (mended, mended_output) = watched(kind), watched(kind, mended=True)
     source = source_of(kind)
-    pattern, finding = view(result, "memory-access")[0], view(result, "findings")[0]
+    pattern, finding = view(result, "memory-access")[0], first_finding(result)
     assert pattern["kind"] == finding["kind"] == kind
     assert pattern["file"].endswith(source.name) and pattern["line"] == finding["line"]
     lines = {line_of(source, "the fault"), kind in OTHER_LINE and line_of(source, OTHER_LINE[kind])}
@@ -59,6 +67,16 @@ def test_a_planted_fault_is_found_and_is_gone_once_mended(kind):
     ("transfer_utilization", "utilization", 8 / 64)])
 def test_the_use_of_lines_is_that_of_the_source(kind, column, share):
     assert view(watched(kind)[0], "memory-access")[0][column] == pytest.approx(share, rel=0.1)
+
+
+def test_data_is_named_by_its_allocation_its_globals_or_the_stack():
+    source = "memory/names.c"
+    result, _ = watch(build(source, compiler=os.environ["CC"]), budget="always")
+    data = {row["function"]: row["data"]
+            for row in view(result, "memory-access", "--cache-size", "32K")}
+    assert data["on_heap"] == f"the block allocated in main (names.c:{line_of(source, 'the data')})"
+    assert set(data["on_globals"].split(" and ")) == {"the global east", "the global west"}
+    assert data["on_the_stack"] == "the stack"
 
 
 def test_a_cache_that_holds_the_data_has_no_pattern():

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from memory_examples import KIB, MIB, watch
-from support import MPIEXEC, build, by, line_of, rankprof, view
+from support import LIBRARY, MPIEXEC, build, by, line_of, rankprof, run, view
 
 SWEEPS = "memory/sweeps.c"
 ROUNDS = 150
@@ -69,6 +69,15 @@ def test_a_rank_that_did_not_collect_says_so():
     assert view(result, "cache")[0]["miss_ratio"] == pytest.approx(1, rel=0.1)
     report = rankprof("report", result, "--view", "cache", "--ranks", 0)
     assert "not recorded on these ranks" in report.stdout + report.stderr
+
+
+@pytest.mark.skipif(not LIBRARY.with_suffix(".a").exists(),
+                    reason="configured with --disable-static")
+def test_a_program_that_holds_the_recorder_is_not_watched_and_the_report_says_why():
+    flags = run("pkg-config", "--libs", "rankprof-static",
+                env={"PKG_CONFIG_PATH": f"{LIBRARY.parent}/pkgconfig"}).stdout.split()
+    result, _ = watch(build(SWEEPS, *flags), 1, launcher=(MPIEXEC, "-n", 1))
+    assert "linked with librankprof.a" in " ".join(rankprof("report", result).stdout.split())
 
 
 @pytest.mark.parametrize("options, cause", [
