@@ -15,7 +15,10 @@ mkdir -p "$build"
 
 # Fortran modules suit only the compiler that made them. C is compiled as everywhere else.
 export OMPI_CC=gcc MPICH_CC=gcc OMPI_CXX=g++ MPICH_CXX=g++
-export OMPI_FC=$prefix/bin/gfortran MPICH_FC=$prefix/bin/gfortran
+case $mpi in
+mpich) export MPICH_FC=$prefix/bin/gfortran ;;
+*) export OMPI_FC=$prefix/bin/gfortran ;;
+esac
 export LD_RUN_PATH=$prefix/lib OMPI_MCA_btl_tcp_if_include=lo FI_PROVIDER=tcp
 
 [ -f configure ] || autoreconf -i

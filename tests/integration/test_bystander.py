@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from jobs import messages
-from support import (LIBRARY, MPI, OPEN_MPI, RANKPROF, build, by, mpirun, rankprof, require, run,
-                     view)
+from support import (LIBRARY, LINK_LIBRARY, MPI, OPEN_MPI, RANKPROF, build, by, mpirun, rankprof,
+                     require, run, view)
 
 PROFILED = [RANKPROF, "run", "-o", "result"]
 PRELOADED = ["env", f"LD_PRELOAD={LIBRARY}", "RANKPROF_OUTPUT=result"]
@@ -145,8 +145,7 @@ def test_a_static_program_is_told_why_it_has_no_profile():
 
 
 def test_a_library_linked_after_mpi_says_so():
-    program = build("bystander.c", "-Wl,--no-as-needed", own_mpi_library(), str(LIBRARY),
-                    f"-Wl,-rpath,{LIBRARY.parent}")
+    program = build("bystander.c", "-Wl,--no-as-needed", own_mpi_library(), *LINK_LIBRARY)
     job = mpirun(2, program, "nothing")
     (message,) = messages(job)
     assert "before librankprof" in message and job.stdout == "done\n" * 2
