@@ -111,8 +111,10 @@ static inline void *note(void *start, size_t size, void *return_address)
 static inline void forget(void *start)
 {
     unsigned number = *number_of((uintptr_t)start);
-    if (number && blocks[number - 1].start == (uintptr_t)start)
-        blocks[number - 1].start = *number_of((uintptr_t)start) = 0;
+    if (number && blocks[number - 1].start == (uintptr_t)start) {
+        blocks[number - 1].start = 0;
+        *number_of((uintptr_t)start) = 0;
+    }
 }
 
 #define NOTE(start, size) note(start, size, __builtin_return_address(0))

@@ -32,7 +32,7 @@ static const double negligible_ratio = 0.001;
 static bool path_matches(const char *path, const char *given, size_t length)
 {
     size_t whole = path ? strlen(path) : 0;
-    return whole >= length && strncasecmp(path + whole - length, given, length) == 0 &&
+    return path && whole >= length && strncasecmp(path + whole - length, given, length) == 0 &&
            (whole == length || path[whole - length - 1] == '/');
 }
 

@@ -112,7 +112,7 @@ static void keep(struct pattern_search *search, struct key_map *kept, struct gat
         found.cache_bytes = cache_bytes;
         found.fetch_share = all_fetches > 0 ? found.evidence.fetches / all_fetches : 0;
         size_t number = key_map_add(kept, &gathering->index.keys[i * gathering->index.width]);
-        if (number == search->patterns.count)
+        if (number >= search->patterns.count)
             ARRAY_APPEND(&search->patterns)->evidence.seconds = -1;
         struct pattern *known = &search->patterns.items[number];
         found.gain = known->gain += found.evidence.seconds;
@@ -172,7 +172,7 @@ static double search_cache(struct pattern_search *search, struct key_map *kept,
             continue;
         *ARRAY_APPEND(&sites) = site;
         size_t number = key_map_add(&loops, KEY(loop_key(search, site->row.frame)));
-        if (number == traffic.count)
+        if (number >= traffic.count)
             ARRAY_APPEND(&traffic);
         traffic.items[number].fetches += site->curve.fetches[2 * rung + 1];
         for (unsigned above = rung; above < CACHE_RUNGS && site_dirties_lines(site, rung); above++)

@@ -127,10 +127,10 @@ static const char *say_data(const struct speech *speech)
         for (size_t j = 0; j < count; j++) {
             if (links[j]->link < LINK_GLOBAL || links[j]->link > LINK_STACK)
                 continue;
-            size_t number = text_pool_add(&names, say_datum(speech, links[j]));
-            if (number > counts.count)
+            size_t number = text_pool_add(&names, say_datum(speech, links[j])) - 1;
+            if (number >= counts.count)
                 ARRAY_APPEND(&counts);
-            counts.items[number - 1] += (double)links[j]->count;
+            counts.items[number] += (double)links[j]->count;
         }
     }
     const char *text = NULL;

@@ -38,7 +38,10 @@ static void start_extension(const struct collection_description *collection)
 {
     char path[PATH_MAX];
     library_path(path, sizeof path, collection->object);
-    void *handle = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+    /* A program that holds the recorder cannot tell where the installation has been moved. */
+    void *handle = dlopen(collection->object, RTLD_NOW | RTLD_NOLOAD);
+    if (!handle)
+        handle = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
     void (*start)(const struct recorder_services *) =
         handle ? dlsym(handle, "rankprof_extension_start") : NULL;
     const char *problem = dlerror();

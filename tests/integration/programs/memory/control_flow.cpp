@@ -127,7 +127,7 @@ void fault_and_jump()
 {
     static volatile uint64_t zero;
     if (sigsetjmp(signal_landing, 1) == 0)
-        hash /= zero;
+        hash /= zero; // NOLINT(clang-analyzer-core.DivideZero): the fault is the subject
 }
 
 void switch_stacks()
