@@ -93,18 +93,15 @@ static char *name_text(const char *name, bool shortened)
 }
 
 /* Innermost first, so that shortening takes away the least telling end. */
-static char *array_text(struct cell cell, bool shortened)
+static char *path_text(struct cell cell, bool shortened)
 {
     char *text;
     FILE *out = open_memstream(&text, &(size_t){0});
-    for (size_t i = 0; i < cell.length; i++)
-        if (cell.kind == CELL_PATH) {
-            char *name = name_text(cell.path[cell.length - 1 - i], shortened);
-            fprintf(out, "%s%s", i ? " < " : "", name);
-            free(name);
-        } else {
-            fprintf(out, "%s%s", i ? " " : "", text_quantity(cell.series[i], UNIT_NUMBER).text);
-        }
+    for (size_t i = 0; i < cell.length; i++) {
+        char *name = name_text(cell.path[cell.length - 1 - i], shortened);
+        fprintf(out, "%s%s", i ? " < " : "", name);
+        free(name);
+    }
     fclose(out);
     return text;
 }
@@ -123,8 +120,7 @@ static char *field_text(const struct table *table, const struct field *field, si
     case CELL_RANKS:
         return copy_text(text_ranks(cell.ranks, cell.length).text);
     case CELL_PATH:
-    case CELL_SERIES:
-        return array_text(cell, field->shortened);
+        return path_text(cell, field->shortened);
     case CELL_TEXT:
         if (field->line_column >= 0) {
             struct cell line = cells[field->line_column];

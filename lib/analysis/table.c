@@ -190,9 +190,8 @@ static int compare_cells(struct cell a, struct cell b)
     if (a.kind == CELL_TEXT)
         return strverscmp(a.text, b.text);
     for (size_t i = 0; i < a.length && i < b.length; i++) {
-        int order = a.kind == CELL_PATH    ? strverscmp(a.path[i], b.path[i])
-                    : a.kind == CELL_RANKS ? COMPARE(a.ranks[i], b.ranks[i])
-                                           : COMPARE(a.series[i], b.series[i]);
+        int order = a.kind == CELL_PATH ? strverscmp(a.path[i], b.path[i])
+                                        : COMPARE(a.ranks[i], b.ranks[i]);
         if (order)
             return order;
     }
@@ -308,12 +307,6 @@ struct cell cell_path(struct table *table, const char *const *names, size_t coun
     for (size_t i = 0; i < count; i++)
         path[i] = keep_text(table, names[i] ? names[i] : "");
     return (struct cell){CELL_PATH, (uint32_t)count, .path = path};
-}
-
-struct cell cell_series(struct table *table, const double *values, size_t count)
-{
-    return (struct cell){CELL_SERIES, (uint32_t)count,
-                         .series = copy_bytes(table, values, count * sizeof *values)};
 }
 
 double cell_as_number(struct cell cell)

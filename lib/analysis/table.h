@@ -22,7 +22,6 @@ enum unit {
     UNIT_NUMBER,   /* any other quantity */
     UNIT_RANKS,    /* an ascending array of ranks; folded into ranges in text and CSV */
     UNIT_PATH,     /* an array of function names, outermost first */
-    UNIT_SERIES,   /* an array of numbers */
 };
 
 /* Whether values of the unit can be large or small, unlike names and labels. */
@@ -47,7 +46,6 @@ enum cell_kind {
     CELL_TEXT,
     CELL_RANKS,
     CELL_PATH,
-    CELL_SERIES,
 };
 
 struct cell {
@@ -59,7 +57,6 @@ struct cell {
         const char *text;
         const uint32_t *ranks;
         const char *const *path;
-        const double *series;
     };
 };
 
@@ -160,7 +157,6 @@ struct cell cell_format(struct table *table, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 struct cell cell_ranks(struct table *table, const uint32_t *ranks, size_t count);
 struct cell cell_path(struct table *table, const char *const *names, size_t count);
-struct cell cell_series(struct table *table, const double *values, size_t count);
 
 /* NAN unless the cell holds an integer or a number. */
 double cell_as_number(struct cell cell);

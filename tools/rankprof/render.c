@@ -73,8 +73,7 @@ static struct cell element(struct cell array, size_t index)
 {
     if (array.kind == CELL_PATH)
         return (struct cell){.kind = CELL_TEXT, .text = array.path[index]};
-    return array.kind == CELL_RANKS ? cell_integer(array.ranks[index])
-                                    : cell_number(array.series[index]);
+    return cell_integer(array.ranks[index]);
 }
 
 void render_json_cell(FILE *out, struct cell cell, enum unit unit)
@@ -186,10 +185,6 @@ static void put_csv_cell(FILE *out, struct cell cell, enum unit unit)
         rank_list_fold(folded, size, cell.ranks, cell.length);
         fprintf(out, "\"%s\"", folded);
         free(folded);
-    } else if (cell.kind == CELL_SERIES) {
-        fputc('"', out);
-        render_json_cell(out, cell, unit);
-        fputc('"', out);
     } else if (cell.kind != CELL_ABSENT) {
         render_json_cell(out, cell, unit);
     }

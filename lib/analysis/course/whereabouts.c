@@ -64,7 +64,8 @@ void whereabouts_free(struct whereabouts_list *list)
     free(list->waits.items);
 }
 
-size_t whereabouts_peer(const struct whereabouts_list *list, const struct pending_row *wait)
+/* The process that a wait is for; NO_PROCESS for any source, or one outside the profile. */
+static size_t whereabouts_peer(const struct whereabouts_list *list, const struct pending_row *wait)
 {
     size_t job_count;
     const struct job *jobs = profile_jobs(list->profile, &job_count);

@@ -25,9 +25,6 @@ struct whereabouts_list {
 bool whereabouts_read(struct whereabouts_list *list, struct profile *profile);
 void whereabouts_free(struct whereabouts_list *list);
 
-/* The process that a wait is for; NO_PROCESS for any source, or one outside the profile. */
-size_t whereabouts_peer(const struct whereabouts_list *list, const struct pending_row *wait);
-
 /* Returns processes of which each is blocked on the next and the last on the first, to be freed;
  * NULL if there is no such cycle. */
 size_t *whereabouts_find_cycle(const struct whereabouts_list *list, size_t *length);

@@ -53,11 +53,6 @@ const struct run_options *session_options(void)
     return &session.options;
 }
 
-int session_rank(void)
-{
-    return session.init_ended ? session.identity->world.rank : -1;
-}
-
 bool session_is_recording(void)
 {
     return session.pid == getpid() && !session.finalize_ended;

@@ -55,7 +55,4 @@ void session_warn(const char *feature, const char *format, ...)
 /* Valid once the recorder has started. */
 const struct run_options *session_options(void);
 
-/* The world rank, or -1 while it is not known. */
-int session_rank(void);
-
 #endif

@@ -16,7 +16,7 @@ void put_unit(struct page *page, enum unit unit)
         [UNIT_TEXT] = "text",         [UNIT_FLAG] = "flag",   [UNIT_INDEX] = "index",
         [UNIT_COUNT] = "count",       [UNIT_BYTES] = "bytes", [UNIT_SECONDS] = "seconds",
         [UNIT_FRACTION] = "fraction", [UNIT_RATE] = "rate",   [UNIT_NUMBER] = "number",
-        [UNIT_RANKS] = "ranks",       [UNIT_PATH] = "path",   [UNIT_SERIES] = "series",
+        [UNIT_RANKS] = "ranks",       [UNIT_PATH] = "path",
     };
     page_put_text(page, names[unit]);
 }

@@ -1,7 +1,7 @@
 // Values as people read them, in the style of the text report.
 
 export type Unit =
-  | ("text" | "flag" | "index" | "ranks" | "path" | "series")
+  | ("text" | "flag" | "index" | "ranks" | "path")
   | ("count" | "bytes" | "seconds" | "fraction" | "rate" | "number");
 
 type Step = [size: number, suffix: string];

@@ -80,7 +80,6 @@ function content(row: Row, { name, unit }: Column): Child {
     const innermost = path.slice(-3).reverse().join(" ‹ ");
     return html("span", { title: path.join("\n") }, innermost);
   }
-  if (unit === "series") return textsIn(row, name).join(" ");
   if (unit !== "text") {
     return RANK_COLUMN.test(name) || unit === "ranks"
       ? ranksLink(row, name)
