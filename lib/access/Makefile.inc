@@ -27,6 +27,8 @@ lib_librankprof_access_la_SOURCES = \
 	%D%/sharing.c %D%/sharing.h \
 	%D%/tally.c %D%/tally.h \
 	%D%/watcher.c %D%/watcher.h
+# Every processor that the engine accepts has this instruction.
+lib_librankprof_access_la_CFLAGS = $(AM_CFLAGS) -mpopcnt
 lib_librankprof_access_la_LIBADD = lib/libengine.la -ldl -lrt
 lib_librankprof_access_la_LDFLAGS = -module -shared -avoid-version -pthread -Wl,-z,now \
 	-Wl,-z,nodelete -Wl,-Bsymbolic-functions

@@ -3,9 +3,6 @@
 
 #include <emmintrin.h>
 
-/* Every processor that the engine accepts has it. */
-#pragma GCC target("popcnt")
-
 #define EACH_WAY UINT64_C(0x1111111111111111)
 
 void ladder_empty(struct ladder *ladder)
