@@ -29,6 +29,8 @@ lib_librankprof_access_la_SOURCES = \
 	%D%/watcher.c %D%/watcher.h
 # Every processor that the engine accepts has this instruction.
 lib_librankprof_access_la_CFLAGS = $(AM_CFLAGS) -mpopcnt
+# AddressSanitizer allocates before it is ready to check anything.
+%D%/%heap.lo: private CFLAGS += -fno-sanitize=address
 lib_librankprof_access_la_LIBADD = lib/libengine.la -ldl -lrt
 lib_librankprof_access_la_LDFLAGS = -module -shared -avoid-version -pthread -Wl,-z,now \
 	-Wl,-z,nodelete -Wl,-Bsymbolic-functions

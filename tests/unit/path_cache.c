@@ -105,6 +105,7 @@ FRAME static void choose(int levels, unsigned bits)
         look_up();
         __asm__ volatile("nop");
     } else if (bits & 1) {
+        __asm__ volatile("nop"); /* keeps the two calls apart */
         choose(levels - 1, bits >> 1);
         __asm__ volatile("nop; nop");
     } else {

@@ -54,6 +54,7 @@ FRAME static void branch(int levels, unsigned bits)
         MPI_Bcast(in, 3, MPI_CHAR, 0, WORLD);
         NO_TAIL_CALL;
     } else if (bits & 1) {
+        __asm__ volatile("nop"); /* keeps the two calls apart */
         branch(levels - 1, bits >> 1);
         __asm__ volatile("nop");
     } else {
