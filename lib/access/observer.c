@@ -139,6 +139,16 @@ void observer_take(struct observer *observer, const uint64_t *records, size_t co
         check_whether_late(observer);
 }
 
+void observer_take_place(struct observer *observer, uintptr_t place, bool traced)
+{
+    if (traced && !observer->ladder.counting)
+        return;
+    ++*(traced ? &observer->traced_places : &observer->counted_places);
+    struct link_key key = {.frame = frame_of_address(place),
+                           .link = traced ? LINK_TRACED_PLACE : LINK_COUNTED_PLACE};
+    tally_pending_link(&observer->tally, key, 1);
+}
+
 /* True of four numbers between each power of two and the next. */
 static bool has_few_digits(uint32_t number)
 {
@@ -174,7 +184,11 @@ bool observer_end(struct observer *observer, const struct code_map *map, double 
         double all = unseen + (double)observer->accesses;
         weights.examined = all / (double)observer->examined;
         weights.sampled = all / (double)observer->counted * ONE_IN;
+        weights.counted_place =
+            observer->counted_places ? all / (double)observer->counted_places : 0;
+        weights.traced_place = observer->traced_places ? all / (double)observer->traced_places : 0;
     }
+    observer->counted_places = observer->traced_places = 0;
     for (size_t i = 0; i < tally->listed_count; i++) {
         const struct access_site *site = &tally->sites[tally->listed[i]];
         if (site->data_address && site->burst.accesses > 0)

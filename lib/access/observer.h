@@ -19,6 +19,7 @@ struct observer {
     uint64_t accesses; /* of this burst */
     uint64_t counted;  /* those after the warm-up */
     uint64_t examined;
+    uint64_t counted_places, traced_places; /* since the last burst ended */
     uint64_t checkpoint; /* accesses when the ladder's new lines were last looked at */
     uint64_t began;      /* in CPU time */
     uint64_t sample[MAX_RECORDS];
@@ -31,6 +32,9 @@ struct observer {
 void observer_begin(struct observer *observer, uint64_t round, bool has_company);
 
 void observer_take(struct observer *observer, const uint64_t *records, size_t count);
+
+/* Takes a place that the program had reached at a random access. */
+void observer_take_place(struct observer *observer, uintptr_t place, bool traced);
 
 /* Counts the burst for its own accesses and `unseen` others. Returns false, and counts nothing, if
  * it was too short. */

@@ -90,6 +90,13 @@ void tally_pending_link(struct tally *tally, struct link_key key, uint32_t count
     link->pending += count;
 }
 
+static double weight_of(enum access_link link, struct burst_weights weights)
+{
+    if (link == LINK_COUNTED_PLACE || link == LINK_TRACED_PLACE)
+        return link == LINK_COUNTED_PLACE ? weights.counted_place : weights.traced_place;
+    return link >= LINK_TRANSFER ? weights.sampled : weights.examined;
+}
+
 void tally_end_burst(struct tally *tally, struct burst_weights weights)
 {
     for (; tally->listed_count > 0; tally->listed_count--) {
@@ -105,8 +112,7 @@ void tally_end_burst(struct tally *tally, struct burst_weights weights)
     }
     for (; tally->pending_count > 0; tally->pending_count--) {
         struct link *link = tally->pending[tally->pending_count - 1];
-        bool is_sampled = link->key.link >= LINK_TRANSFER;
-        link->count += link->pending * (is_sampled ? weights.sampled : weights.examined);
+        link->count += link->pending * weight_of(link->key.link, weights);
         link->pending = 0;
     }
 }

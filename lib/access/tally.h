@@ -12,7 +12,7 @@ enum {
     MAX_FETCHING_SITES = 12 << 10,
     SITE_INDEX_BITS = 16,
     LINK_BITS = 16,
-    MAX_PENDING_LINKS = 1024,
+    MAX_PENDING_LINKS = 8192,
     OTHER_SITES = 1, /* stands for the instructions that came after the limit */
 };
 
@@ -100,6 +100,8 @@ void tally_pending_link(struct tally *tally, struct link_key key, uint32_t count
 struct burst_weights {
     double examined;
     double sampled;
+    double counted_place;
+    double traced_place;
 };
 
 /* Adds the burst's counts to the totals, and clears them. */

@@ -124,10 +124,14 @@ static bool prepare(struct watcher *watcher, uint64_t round)
     return handlers_wrap_all();
 }
 
-static enum engine_mode observe(struct engine_client *client, const uint64_t *records, size_t count)
+static enum engine_mode observe(struct engine_client *client, const uint64_t *records, size_t count,
+                                uintptr_t place)
 {
     struct watcher *watcher = (struct watcher *)client;
     struct window window = window_now();
+    if (place && schedule_counts(budget) &&
+        watcher->stage == (records ? STAGE_TRACING : STAGE_PACING))
+        observer_take_place(&watcher->observer, place, records);
     if (watcher->stage == STAGE_TRACING && records) {
         observer_take(&watcher->observer, records, count);
         if (window.round != watcher->round)
@@ -144,7 +148,7 @@ static enum engine_mode observe(struct engine_client *client, const uint64_t *re
     }
     if (watcher->stage == STAGE_PACING) {
         pace_add(&watcher->pace, count, engine_translations(watcher->engine));
-        if (!pace_is_known(&watcher->pace))
+        if (!pace_is_known(&watcher->pace) || window.for_counting)
             return ENGINE_COUNT;
         observer_begin(&watcher->observer, watcher->round, watchers_alive > 1);
         watcher->stage = STAGE_TRACING;

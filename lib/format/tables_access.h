@@ -39,6 +39,11 @@ enum access_link {
     LINK_STACK,
     /* From a branch to the head of the loop that it closes. */
     LINK_LOOP,
+    /* From a place that the program had reached at a random access, to nothing. Counts are
+     * estimates of accesses: from the longer stretches that were only counted, and from the traced
+     * ones, as the sites' are. */
+    LINK_COUNTED_PLACE,
+    LINK_TRACED_PLACE,
 };
 
 /* clang-format off */

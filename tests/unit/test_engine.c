@@ -21,6 +21,7 @@ enum {
     PROGRAM_FLAGS = 0xcd5,
     MAX_STEPS = 1 << 18,
     MAX_SEEN = 256,
+    MAX_PLACES = 900,
     VECTOR_BYTES = 2688,
 };
 
@@ -43,7 +44,8 @@ static size_t step_count, step, wrong_steps;
 static struct operand_site sites[1 << 16];
 static uint16_t site_count;
 static uint64_t seen[MAX_SEEN];
-static size_t seen_count, access_count;
+static uintptr_t places[MAX_PLACES];
+static size_t seen_count, access_count, place_count;
 
 /* Loads `machine`, traps, calls the sandbox's code, and stores `machine`. */
 void run_machine(void);
@@ -93,9 +95,12 @@ static void loop(struct engine_client *client, uintptr_t head, uintptr_t tail)
     (void)client, (void)head, (void)tail;
 }
 
-static enum engine_mode observe(struct engine_client *client, const uint64_t *records, size_t count)
+static enum engine_mode observe(struct engine_client *client, const uint64_t *records, size_t count,
+                                uintptr_t place)
 {
     (void)client;
+    if (place && place_count < MAX_PLACES)
+        places[place_count++] = place;
     access_count += count;
     for (size_t i = 0; records && i < count && seen_count < MAX_SEEN; i++)
         if (record_site(records[i]) != NO_SITE &&
@@ -281,9 +286,8 @@ struct expected_access {
     enum access_kind kind;
 };
 
-/* Traces a function, which gets the sandbox's data as its argument. */
-static void expect_accesses(void (*function)(uint8_t *), const struct expected_access *expected,
-                            size_t count)
+/* The function gets the sandbox's data as its argument. */
+static void run_function(void (*function)(uint8_t *), enum engine_mode how)
 {
     engine_flush(engine);
     sandbox->code[0] = 0x48, sandbox->code[1] = 0xb8; /* mov rax, function; jmp rax */
@@ -292,10 +296,16 @@ static void expect_accesses(void (*function)(uint8_t *), const struct expected_a
     prepare_machine(0);
     machine.flags = 0;
     machine.registers[6] = (uintptr_t)sandbox->data; /* rdi */
-    mode = ENGINE_TRACE;
+    mode = how;
     translating = true;
     seen_count = 0;
     run_machine();
+}
+
+static void expect_accesses(void (*function)(uint8_t *), const struct expected_access *expected,
+                            size_t count)
+{
+    run_function(function, ENGINE_TRACE);
     assert_int_equal(seen_count, count);
     for (size_t i = 0; i < count; i++) {
         assert_int_equal(record_address(seen[i]) - (uintptr_t)sandbox->data, expected[i].offset);
@@ -335,6 +345,29 @@ static void the_stack_and_strings_are_reported(void **state)
                     {15992, 8, ACCESS_WRITE}, {15984, 8, ACCESS_WRITE}, {15984, 8, ACCESS_READ},
                     {15992, 8, ACCESS_READ}, {0, 32, ACCESS_WRITE}, {1024, 32, ACCESS_READ},
                     {32, 32, ACCESS_WRITE}, {1056, 32, ACCESS_READ});
+}
+
+/* Of 3 accesses in each round, the first loop makes 2. */
+static void places_are_noted_by_their_share_of_the_accesses(void **state)
+{
+    (void)state;
+    extern const char first_loop[], second_loop[];
+    void loops_probe(uint8_t *);
+    __asm__(
+        ".pushsection .text.probes, \"ax\"\n"
+        "loops_probe: mov $40000, %edx; 1: mov $1024, %ecx; jmp first_loop;"
+        "first_loop: mov (%rsp), %eax; dec %ecx; jnz first_loop; mov $512, %ecx; jmp second_loop;"
+        "second_loop: mov (%rsp), %eax; dec %ecx; jnz second_loop; dec %edx; jnz 1b; ret\n"
+        ".popsection");
+    for (enum engine_mode how = 0; how < ENGINE_LEAVE; how++) {
+        place_count = 0;
+        run_function(loops_probe, how);
+        size_t in_first = 0;
+        for (size_t i = 0; i < MAX_PLACES; i++)
+            in_first += places[i] >= (uintptr_t)first_loop && places[i] < (uintptr_t)second_loop;
+        assert_int_equal(place_count, MAX_PLACES);
+        assert_in_range(100 * in_first / MAX_PLACES, 60, 73);
+    }
 }
 
 #define INDICES "jmp 2f; 1: .long 9, -2, 30, 4, 5, 6, 7, 8, 1, 1, 1, 1, 1, 1, 1, 77; 2:"
@@ -382,6 +415,7 @@ int main(int count, char **arguments)
         cmocka_unit_test(a_signal_at_any_instruction_sees_a_native_state),
         cmocka_unit_test(plain_accesses_are_reported_in_order),
         cmocka_unit_test(the_stack_and_strings_are_reported),
+        cmocka_unit_test(places_are_noted_by_their_share_of_the_accesses),
         cmocka_unit_test(a_gather_reports_its_active_lanes),
         cmocka_unit_test(a_scatter_reports_its_active_lanes),
     };

@@ -79,6 +79,7 @@ struct code_cache {
     void (*engine_switch)(void);
 
     enum engine_mode mode;
+    uintptr_t observed; /* the cursor, when the client last took the records */
     uintptr_t thread_pointer;
     struct mark state; /* at the end of the code so far */
     uint32_t length;
@@ -117,6 +118,13 @@ enum operation {
     LEA = WIDE | 0x8d,
     LEA_32 = 0x8d,
 };
+
+/* A batch is full once the cursor has reached this. */
+static inline uintptr_t code_cache_limit(const struct code_cache *cache)
+{
+    size_t batch = cache->mode == ENGINE_TRACE ? RECORDS_PER_BATCH : COUNTS_PER_BATCH;
+    return (uintptr_t)cache->records + batch * sizeof(uint64_t);
+}
 
 /* Empties the cache and emits the code that all blocks share. */
 void code_cache_reset(struct code_cache *cache);

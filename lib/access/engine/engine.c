@@ -26,6 +26,7 @@ struct engine {
     struct code_cache *cache; /* the one in use */
     _Atomic bool stale;
     uint64_t translations;
+    uint64_t random;
     struct block block;
     struct code_cache caches[ENGINE_LEAVE];
 };
@@ -80,7 +81,7 @@ void engine_flush(struct engine *engine)
     engine->stale = false;
     for (enum engine_mode mode = 0; mode < ENGINE_LEAVE; mode++) {
         engine->cache = &engine->caches[mode];
-        engine->cache->cursor = (uintptr_t)engine->cache->records;
+        engine->cache->cursor = engine->cache->observed = (uintptr_t)engine->cache->records;
         code_cache_reset(engine->cache);
     }
 }
@@ -102,17 +103,24 @@ uint64_t engine_translations(const struct engine *engine)
 
 static size_t waiting_records(const struct code_cache *cache)
 {
-    return (cache->cursor - (uintptr_t)cache->records) / sizeof(uint64_t);
+    return (cache->cursor - cache->observed) / sizeof(uint64_t);
 }
 
 /* Returns false if the client wants to leave. */
-static bool observe_waiting(struct engine *engine)
+static bool observe_waiting(struct engine *engine, uintptr_t place)
 {
     struct code_cache *cache = engine->cache;
     size_t count = waiting_records(cache);
-    cache->cursor = (uintptr_t)cache->records;
-    enum engine_mode mode = engine->client->observe(
-        engine->client, cache->mode == ENGINE_TRACE ? cache->records : NULL, count);
+    const uint64_t *records = cache->mode == ENGINE_TRACE ? (uint64_t *)cache->observed : NULL;
+    bool full = cache->cursor >= code_cache_limit(cache);
+    if (full) {
+        /* Batches differ in length, so that their ends do not keep step with a loop. */
+        engine->random = engine->random * UINT64_C(6364136223846793005) + 1;
+        cache->cursor = (uintptr_t)&cache->records[engine->random >> 56];
+    }
+    cache->observed = cache->cursor;
+    enum engine_mode mode =
+        engine->client->observe(engine->client, records, count, full ? place : 0);
     if (mode != ENGINE_LEAVE)
         engine->cache = &engine->caches[mode];
     return mode != ENGINE_LEAVE;
@@ -139,10 +147,12 @@ static bool record_string(struct engine *engine, const struct guest *guest)
             (uint64_t)engine->client->site(engine->client, &site) << 48 | record_address(start);
     }
     for (uint64_t done = 0; done < bytes; done += STRING_PIECE) {
-        if (waiting_records(engine->cache) >= RECORDS_PER_BATCH && !observe_waiting(engine))
-            return false;
+        while (engine->cache->cursor >= code_cache_limit(engine->cache))
+            if (!observe_waiting(engine, guest->address))
+                return false;
         for (unsigned i = 0; i < streams; i++, engine->cache->cursor += sizeof(uint64_t))
-            *(uint64_t *)engine->cache->cursor = starts[i] + done;
+            if (engine->cache->mode == ENGINE_TRACE)
+                *(uint64_t *)engine->cache->cursor = starts[i] + done;
     }
     return true;
 }
@@ -213,7 +223,7 @@ static uintptr_t connect(struct engine *engine, uintptr_t address, struct code_p
 
 static uintptr_t leave(struct engine *engine, const struct guest *guest, bool refused)
 {
-    bool may_go_on = waiting_records(engine->cache) == 0 || observe_waiting(engine);
+    bool may_go_on = waiting_records(engine->cache) == 0 || observe_waiting(engine, guest->address);
     if (engine->stale)
         engine_flush(engine);
     engine->client->left(engine->client, refused && may_go_on);
@@ -225,11 +235,11 @@ static bool serve_exit(struct engine *engine, struct guest *guest, enum exit_rea
 {
     switch (reason) {
     case EXIT_OBSERVE:
-        return observe_waiting(engine);
+        return observe_waiting(engine, guest->address);
     case EXIT_REPEAT:
         return record_string(engine, guest);
     case EXIT_SYSTEM_CALL:
-        return call_system(engine, guest) && observe_waiting(engine);
+        return call_system(engine, guest) && observe_waiting(engine, guest->address);
     default:
         return reason != EXIT_NATIVE;
     }

@@ -60,9 +60,10 @@ struct engine_client {
     /* Tells of a conditional branch at `tail` that leads back to `head`. */
     void (*loop)(struct engine_client *client, uintptr_t head, uintptr_t tail);
     /* Takes the accesses since the last call, which may be none, and says how to go on. While
-     * counting, `records` is NULL. */
-    enum engine_mode (*observe)(struct engine_client *client, const uint64_t *records,
-                                size_t count);
+     * counting, `records` is NULL. Once in about so many accesses of a mode, `place` is where the
+     * program has got to; else it is 0. */
+    enum engine_mode (*observe)(struct engine_client *client, const uint64_t *records, size_t count,
+                                uintptr_t place);
     /* Whether the engine may make this system call for the program. If not, it leaves. */
     bool (*may_call_system)(struct engine_client *client, uintptr_t address, long number,
                             const uint64_t arguments[6]);

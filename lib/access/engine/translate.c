@@ -115,10 +115,8 @@ static uint32_t emit_prologue(struct block *block, uint32_t *head)
 
     /* The top byte of cursor - limit turns from 255 to 0 when the limit is reached. */
     *head = cache->length;
-    size_t batch = cache->mode == ENGINE_TRACE ? RECORDS_PER_BATCH : COUNTS_PER_BATCH;
-    uintptr_t limit = (uintptr_t)cache->records + batch * sizeof(uint64_t);
     move_rcx(cache, block->scratch);
-    emit_memory(cache, LEA_32, RCX, AT(block->cursor, (int32_t)-limit));
+    emit_memory(cache, LEA_32, RCX, AT(block->cursor, (int32_t)-code_cache_limit(cache)));
     EMIT(cache, 0x0f, 0xc9, 0x0f, 0xb6, 0xc9);     /* bswap ecx; movzx ecx, cl */
     EMIT(cache, 0xe3, full - (cache->length + 2)); /* jrcxz */
     move_rcx(cache, RCX);

@@ -1,5 +1,6 @@
 lib_libanalysis_a_SOURCES += \
 	%D%/cache.c \
+	%D%/census.c \
 	%D%/glossary.c \
 	%D%/loops.c %D%/loops.h \
 	%D%/memory_access.c \

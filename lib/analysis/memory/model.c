@@ -214,6 +214,7 @@ enum model_outcome model_load(struct memory_model *model, struct table *table,
     load_sites(model, pooled);
     load_caches(model);
     model->links = selection_rows(model->selection, TABLE_access_links);
+    census_correct_sites(model);
     for (size_t i = 0; i < model->sites.count; i++)
         build_curve(&model->sites.items[i], pooled);
     for (model->judged_rungs = 1; model->judged_rungs < CACHE_RUNGS; model->judged_rungs++)

@@ -52,6 +52,9 @@ double seconds_in_bursts(struct selection *selection);
 /* Whether accesses were recorded, but too few of them to trust. */
 bool too_short_for_bursts(struct selection *selection);
 
+/* Scales each function's sites to its share of the accesses that were only counted. */
+void census_correct_sites(struct memory_model *model);
+
 uint64_t curve_point_bytes(size_t point);
 
 /* Interpolates between the two nearest points. */
