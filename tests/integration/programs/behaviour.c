@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cases.h"
+#include "jumps.h"
 
 static char out[256], in[256];
 
@@ -111,15 +112,11 @@ static void errors(void)
     report(MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
 }
 
-/* A library built with AddressSanitizer has to be told when its frames are left behind. */
-__attribute__((weak)) void __asan_handle_no_return(void);
-
 static void jump_out(MPI_Comm *communicator, int *code, ...)
 {
     (void)communicator;
     (void)code;
-    if (__asan_handle_no_return)
-        __asan_handle_no_return();
+    before_jump();
     longjmp(escape, 1);
 }
 

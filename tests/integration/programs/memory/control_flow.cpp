@@ -20,6 +20,8 @@
 
 #include "digest.h"
 
+#include "../jumps.h"
+
 // NOLINTBEGIN(cert-err52-cpp): longjmp is the subject.
 namespace
 {
@@ -120,6 +122,7 @@ void on_division(int, siginfo_t *details, void *context)
 {
     note_offset(address_in(context));
     note_offset(details->si_addr);
+    before_jump();
     siglongjmp(signal_landing, 1);
 }
 
@@ -146,6 +149,7 @@ void on_timer(int, siginfo_t *, void *context)
     interrupted[interruptions++ % interrupted.size()] = address_in(context);
     if (impatient) {
         impatient = false;
+        before_jump();
         siglongjmp(signal_landing, 1);
     }
 }
