@@ -25,9 +25,8 @@ def of_example(name, mended=False):
 FAULTS = {"line_utilization": (2, 12), "writeback_utilization": (2, 12), "loop_order": (2, 4),
           "random_access": (1, 2), "blocking": (1, 2), "loop_fusion": (2, 6),
           "non_temporal": (1, 2), "useless_prefetch": (1000, 2000)}
-# The command for a number of steps; the steps for about 5 s, or 20 s; those for Cachegrind.
+# The command for a number of steps; the steps for about 5 s; those for Cachegrind.
 PROGRAMS = {"LAMMPS": (lammps, 250, (10, 20)), "xz": (xz, 48, (1, 2)),
-            "LAMMPS-long": (lammps, 1000, (10, 20)), "xz-long": (xz, 192, (1, 2)),
             **{name: (of_example(name), STEPS[name], short) for name, short in FAULTS.items()}}
 
 

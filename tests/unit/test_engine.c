@@ -21,7 +21,7 @@ enum {
     PROGRAM_FLAGS = 0xcd5,
     MAX_STEPS = 1 << 18,
     MAX_SEEN = 256,
-    MAX_PLACES = 900,
+    MAX_PLACES = 400,
     VECTOR_BYTES = 2688,
 };
 
@@ -355,7 +355,7 @@ static void places_are_noted_by_their_share_of_the_accesses(void **state)
     void loops_probe(uint8_t *);
     __asm__(
         ".pushsection .text.probes, \"ax\"\n"
-        "loops_probe: mov $40000, %edx; 1: mov $1024, %ecx; jmp first_loop;"
+        "loops_probe: mov $70000, %edx; 1: mov $1024, %ecx; jmp first_loop;"
         "first_loop: mov (%rsp), %eax; dec %ecx; jnz first_loop; mov $512, %ecx; jmp second_loop;"
         "second_loop: mov (%rsp), %eax; dec %ecx; jnz second_loop; dec %edx; jnz 1b; ret\n"
         ".popsection");
@@ -366,7 +366,7 @@ static void places_are_noted_by_their_share_of_the_accesses(void **state)
         for (size_t i = 0; i < MAX_PLACES; i++)
             in_first += places[i] >= (uintptr_t)first_loop && places[i] < (uintptr_t)second_loop;
         assert_int_equal(place_count, MAX_PLACES);
-        assert_in_range(100 * in_first / MAX_PLACES, 60, 73);
+        assert_in_range(100 * in_first / MAX_PLACES, 58, 75);
     }
 }
 

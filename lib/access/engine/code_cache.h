@@ -42,7 +42,7 @@ enum {
     MAX_MARKS = 1 << 18,
     BLOCK_SLOTS = 1 << 16,
     INDIRECT_SLOTS = 1 << 16,
-    COUNTS_PER_BATCH = 1 << 16,
+    COUNTS_PER_BATCH = 1 << 18,
     EXIT_REASON_BITS = 3,
     EXIT_BYTES = 35,
     MAX_LANES = 16,
