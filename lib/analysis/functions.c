@@ -7,6 +7,10 @@
 
 #include "profile/utility.h"
 
+enum {
+    SHORT_ARGUMENTS = 12
+};
+
 static const char blanks[] = " \t\r\n";
 
 /* Whether the pattern matches the text up to its end, its parameters or its template arguments.
@@ -48,6 +52,14 @@ bool function_matches(const char *pattern, const char *function)
     return false;
 }
 
+/* Whether the text is a function's own template arguments, short enough to keep: they are all that
+ * tells its instances apart. */
+static bool is_short_ending(const char *text)
+{
+    size_t inside = *text == '<' ? strcspn(text + 1, "<>(:") : 0;
+    return inside > 0 && inside <= SHORT_ARGUMENTS && strcmp(text + 1 + inside, ">") == 0;
+}
+
 char *function_short_name(const char *function)
 {
     /* Brackets are part of the name in "(anonymous namespace)", operators and marks like "(cut)".
@@ -60,8 +72,9 @@ char *function_short_name(const char *function)
     for (const char *at = function; *at; at++) {
         if (nesting == 0 && strncmp(at, anonymous, strlen(anonymous)) == 0) {
             at += strlen(anonymous) - 1;
-        } else if (nesting == 0 && length == scopes[1] &&
-                   (strchr("(<{[", *at) || strncmp(at, "operator", 8) == 0)) {
+        } else if (nesting == 0 &&
+                   (length == scopes[1] ? strchr("(<{[", *at) || strncmp(at, "operator", 8) == 0
+                                        : is_short_ending(at))) {
             memcpy(name + length, at, strlen(at) + 1);
             break;
         } else if (*at == '<' || *at == '(') {

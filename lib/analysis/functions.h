@@ -12,7 +12,8 @@
 bool function_matches(const char *pattern, const char *function);
 
 /* The name without parameters, template arguments and outer namespaces, to be freed:
- * "Pair::compute" for "lammps::Pair<3>::compute(int) const". */
+ * "Pair::compute" for "lammps::Pair<3>::compute(int) const". A few short template arguments of
+ * the function itself stay, as in "Pair::eval<1, 0>". */
 char *function_short_name(const char *function);
 
 /* "point-to-point", "collective", "one-sided", "io" or "management". */

@@ -102,6 +102,8 @@ static void short_names_keep_what_tells_functions_apart(void **state)
     const char *const cases[][2] = {
         {"md::Pair<md::Real>::compute(int) const", "Pair::compute"},
         {"(anonymous namespace)::solve(double*)", "solve"},
+        {"md::Pair<md::Real>::eval<1, 0, 1>", "Pair::eval<1, 0, 1>"},
+        {"md::sum<std::vector<double> >", "md::sum"},
         {"a::Grid::operator()", "Grid::operator()"},
         {"(OpenMP waiting)", "(OpenMP waiting)"},
         {"libm.so.6+0x2f10", "libm.so.6+0x2f10"},
