@@ -22,14 +22,21 @@ enum trouble {
     TROUBLE_NONE,
 };
 
-static enum trouble trouble_of(const struct process *process)
+static bool ended_by_signal(struct profile *profile, const struct process_row *row)
+{
+    return strncmp(profile_text(profile, row->ending), "SIG", 3) == 0;
+}
+
+static enum trouble trouble_of(struct profile *profile, const struct process *process)
 {
     if (!process->row)
         return process->problem ? TROUBLE_DAMAGED : TROUBLE_ABSENT;
     if (process->row->state == PROCESS_INTERRUPTED && !process->row->ending)
         return TROUBLE_KILLED;
     if (process->row->state == PROCESS_INTERRUPTED)
-        return process->row->ending_frame ? TROUBLE_CRASHED : TROUBLE_INTERRUPTED;
+        return process->row->ending_frame || !ended_by_signal(profile, process->row)
+                   ? TROUBLE_CRASHED
+                   : TROUBLE_INTERRUPTED;
     return process->row->state == PROCESS_RUNNING ? TROUBLE_RUNNING : TROUBLE_NONE;
 }
 
@@ -42,7 +49,7 @@ struct group {
 static char *ending_text(struct profile *profile, const struct process_row *row)
 {
     const char *ending = profile_text(profile, row->ending);
-    bool signalled = strncmp(ending, "SIG", 3) == 0;
+    bool signalled = ended_by_signal(profile, row);
     if (!row->ending_frame)
         return format_text("%s by %s", signalled ? "interrupted" : "ended", ending);
     const struct node *node = profile_node(profile, program_line(profile, row->ending_frame));
@@ -74,7 +81,7 @@ static char *sentence_for(struct profile *profile, const struct group *group)
                                who, is, text_quantity(job->size - job->missing, UNIT_COUNT).text,
                                text_quantity(job->size, UNIT_COUNT).text);
     } else if (group->trouble == TROUBLE_DAMAGED) {
-        sentence = format_text("%s %s missing: %s%s.", who, is, one ? "" : "for the first, ",
+        sentence = format_text("%s %s missing%s %s.", who, is, one ? ":" : "; the first file is",
                                group->first->problem);
     } else if (group->trouble == TROUBLE_RUNNING) {
         sentence = format_text("%s %s still running at the last snapshot; `rankprof status` shows "
@@ -111,7 +118,7 @@ struct cell run_warnings(struct table *table, struct selection *selection)
     ARRAY(struct group) groups = {0};
     for (size_t i = 0; i < selection->count; i++) {
         const struct process *process = &processes[selection->processes[i]];
-        enum trouble trouble = trouble_of(process);
+        enum trouble trouble = trouble_of(selection->profile, process);
         if (trouble == TROUBLE_NONE)
             continue;
         const struct process_row *row = process->row;

@@ -174,7 +174,7 @@ static size_t report_unreadable(const struct merger *merger)
                         file->problem);
     }
     if (damaged > PROBLEMS_TOLD)
-        report_note("cannot read %zu more rank files", damaged - PROBLEMS_TOLD);
+        report_note("cannot read %zu rank files in all", damaged);
     return least_size;
 }
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from support import rankprof
 
 SECOND = 10**9
-FINISHED, RUNNING = 1, 0
+RUNNING, FINISHED, INTERRUPTED = range(3)
 NAMED = 4
-TEXTS = set("launch host program label batch_job path build_id name function".split())
+TEXTS = set("launch ending host program label batch_job path build_id name function".split())
 
 # Only the leading columns of each table, as an older writer would have known them.
 TABLES = {

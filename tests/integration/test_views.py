@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from other_tools import Timer, write_tau
-from rank_files import SECOND, Rank, write_launch
+from rank_files import INTERRUPTED, SECOND, Rank, write_launch
 from support import by, rankprof, scratch_directory, view
 
 RANKS = range(4)
@@ -236,12 +236,10 @@ def test_many_ranks_fold_into_groups(tmp_path):
 
 
 def test_the_summary_tells_a_crash_before_the_ranks_that_it_took_along():
-    interrupted = 2
-    for number in range(3):
-        rank = Rank(number, 5, state=interrupted, ending_frame=2 if number == 2 else 0)
+    for number, ending in enumerate(["SIGTERM", "SIGTERM", "SIGSEGV"]):
+        rank = Rank(number, 5, state=INTERRUPTED, ending=ending,
+                    ending_frame=2 if ending == "SIGSEGV" else 0)
         rank.call(path=("main", "solve"), calls=1, time=SECOND)
-        rank.texts.append("SIGSEGV" if number == 2 else "SIGTERM")
-        rank.rows["process"][0][5] = len(rank.texts) + 1
         rank.write()
     write_launch(5, ranks=[3])
     (summary,) = view("result", "summary")
@@ -251,6 +249,13 @@ def test_the_summary_tells_a_crash_before_the_ranks_that_it_took_along():
         "Ranks 0-1 were interrupted by SIGTERM.",
         "Rank 4 is missing: not profiled, or no file was written. The figures cover 4 of 5 ranks."]
     assert "Nothing worth changing" not in rankprof("report", "result").stdout
+
+
+def test_a_rank_that_exits_is_told_before_those_that_the_launcher_then_ends():
+    for rank, ending in enumerate(["SIGTERM", "exit(3)"]):
+        write_launch(2, ranks=[rank], state=INTERRUPTED, ending=ending)
+    assert view("result", "summary")[0]["warnings"] == [
+        "Rank 1 was ended by exit(3).", "Rank 0 was interrupted by SIGTERM."]
 
 
 def test_the_summary_leads_with_the_spawned_workers_and_lists_the_controller():

@@ -249,7 +249,7 @@ static void add_event_columns(struct table *table, struct selection *selection,
                     cell_rounded(totals.counts.items[event * TIMELINE_BINS + bin]);
     }
     if (totals.counts.count)
-        table_note(table, "--format json and csv add a column for each counter.");
+        table_note(table, "JSON and CSV have a column for each counter.");
     key_map_free(&totals.events);
     free(totals.counts.items);
 }
