@@ -48,6 +48,9 @@ def test_wrong_usage_has_status_two():
     ("report x --format = j", "json"),
     ("explain load_b", "load_balance"),
     ("report some-file", ""),
+    ("run --collect m", "memory-access"),
+    ("run --counters f", "frontend flops"),
+    ("run -- ./app --la", ""),
 ])
 def test_bash_completes(words, completions):
     script = """source "$0"; COMP_WORDS=(rankprof "$@"); COMP_CWORD=$#

@@ -4,8 +4,10 @@
 
 #include "analysis/glossary.h"
 #include "config.h"
+#include "format/counter_sets.h"
 #include "profile/utility.h"
 #include "rankprof/help.h"
+#include "record/session/options.h"
 
 /* Writes text for troff; `between` stands between its lines. */
 static void put_troff(FILE *out, const char *text, const char *between)
@@ -114,6 +116,10 @@ static void put_option_value(FILE *out, const struct command_option *option)
         fputc(*at == '|' ? ' ' : *at, out);
     for (size_t i = 0; option_takes_view(option) && view_at(i); i++)
         fprintf(out, "%s ", view_at(i)->name);
+    for (size_t i = 0; strcmp(option->name, "collect") == 0 && i < COLLECTION_COUNT; i++)
+        fprintf(out, "%s ", collections[i].name);
+    for (size_t i = 0; strcmp(option->name, "counters") == 0 && i < SET_COUNT; i++)
+        fprintf(out, "%s ", counter_set_names[i]);
     fputs("' ;;\n", out);
 }
 
@@ -149,6 +155,8 @@ void print_bash_completion(FILE *out)
           "_rankprof() {\n"
           "    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} "
           "words=\n"
+          "    COMPREPLY=()\n"
+          "    if [[ \" ${COMP_WORDS[*]:0:COMP_CWORD} \" == *' -- '* ]]; then return; fi\n"
           "    if [[ $current == = ]]; then current=; fi\n"
           "    if [[ $previous == = ]]; then previous=${COMP_WORDS[COMP_CWORD - 2]}; fi\n"
           "    case ${COMP_WORDS[1]} in\n",
