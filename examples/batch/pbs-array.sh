@@ -10,12 +10,15 @@
 
 cd "$PBS_O_WORKDIR" || exit
 index=${PBS_ARRAY_INDEX:-$PBS_ARRAYID}
+ranks=$(wc -l <"$PBS_NODEFILE")
 
-mpiexec -n "$(wc -l <"$PBS_NODEFILE")" -machinefile "$PBS_NODEFILE" \
+# Stopping the program shortly before the walltime leaves time for the report.
+timeout --foreground "${TIME_LIMIT:-55m}" mpiexec -n "$ranks" -machinefile "$PBS_NODEFILE" \
     "$(command -v rankprof)" run -o "results/$index" --label "input $index" \
     -- "${PROGRAM:-./app}" "input.$index"
 status=$?
 
 rankprof merge "results/$index"
 rankprof report "results/$index"
+[ $status = 0 ] || rankprof status "results/$index"
 exit $status

@@ -37,9 +37,11 @@ def test_a_pbs_job_prints_its_report_and_outlives_a_rebuild(name):
     assert (barrier["calls"], barrier["caller"]) == (2, "main")
 
 
-def test_a_pbs_job_that_runs_out_of_time_says_where_it_was():
-    variables = {**pbs_variables(["localhost"] * 2, build("hang.c")), "TIME_LIMIT": "4s"}
-    job = run("bash", SCRIPTS / "pbs-pro.sh", env=variables, status=124)
+@pytest.mark.parametrize("name", ["pbs-pro.sh", "pbs-array.sh"])
+def test_a_pbs_job_that_runs_out_of_time_says_where_it_was(name):
+    variables = {**pbs_variables(["localhost"] * 2, build("hang.c")), "TIME_LIMIT": "4s",
+                 "PBS_ARRAY_INDEX": "1"}
+    job = run("bash", SCRIPTS / name, env=variables, status=124)
     assert "rank 0: MPI_Recv from 1" in job.stdout and "interrupted" in job.stdout
 
 
