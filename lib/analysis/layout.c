@@ -1,6 +1,7 @@
 /* Aligned columns that fit a terminal. */
 #include "analysis/layout.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -72,7 +73,7 @@ static int line_column_of(const struct table *table, const char *name)
 static bool is_shown(const struct table *table, size_t column)
 {
     const struct column *description = &table->columns[column];
-    if (!description->heading || table->asked[column])
+    if (!description->heading || table->asked[column] || table->verbatim)
         return description->heading;
     for (size_t other = 0; other < table->column_count; other++)
         if (table->columns[other].heading && !table->asked[other] &&
@@ -134,6 +135,8 @@ static char *field_text(const struct table *table, const struct field *field, si
         free(name);
         return text;
     default:
+        if (table->verbatim && cell.kind == CELL_INTEGER)
+            return format_text("%" PRId64, cell.integer);
         return format_text(
             field->attached ? "(%s)" : "%s",
             text_quantity(cell_as_number(cell), table->columns[field->column].unit).text);
@@ -152,26 +155,36 @@ static void make_texts(const struct table *table, struct field *field)
     }
 }
 
+/* What a column's name and heading ask for. */
+static void apply_conventions(const struct table *table, struct field *field)
+{
+    size_t column = field->column;
+    const char *name = table->columns[column].name;
+    field->line_column = table->asked[column] ? -1 : line_column_of(table, name);
+    field->depth_column = strcmp(name, "function") == 0 ? table_find_column(table, "depth") : -1;
+    field->attached = field->heading[0] == '(';
+    field->names = table->columns[column].unit == UNIT_PATH || ends_with(name, "function") ||
+                   ends_with(name, "caller");
+    for (size_t row = 0; !*field->heading && row < table->row_count; row++)
+        field->longest_bar =
+            fmax(field->longest_bar, cell_as_number(table_row(table, row)[column]));
+    field->may_cut = field->names || strcmp(name, "where") == 0;
+    field->left_aligned |= field->attached || field->longest_bar > 0;
+}
+
 static struct field field_new(const struct table *table, size_t column)
 {
-    const struct column *description = &table->columns[column];
-    const char *name = description->name;
-    enum unit unit = description->unit;
-    bool attached = description->heading[0] == '(';
+    enum unit unit = table->columns[column].unit;
     struct field field = {
         .column = column,
-        .heading = description->heading,
-        .line_column = table->asked[column] ? -1 : line_column_of(table, name),
-        .depth_column = strcmp(name, "function") == 0 ? table_find_column(table, "depth") : -1,
-        .attached = attached,
-        .left_aligned = attached || unit == UNIT_TEXT || unit >= UNIT_RANKS,
-        .names = unit == UNIT_PATH || ends_with(name, "function") || ends_with(name, "caller"),
+        .heading = table->columns[column].heading,
+        .line_column = -1,
+        .depth_column = -1,
+        .left_aligned = unit == UNIT_TEXT || unit >= UNIT_RANKS,
         .texts = allocate(table->row_count, sizeof(char *)),
     };
-    for (size_t row = 0; !*field.heading && row < table->row_count; row++)
-        field.longest_bar = fmax(field.longest_bar, cell_as_number(table_row(table, row)[column]));
-    field.may_cut = field.names || strcmp(name, "where") == 0;
-    field.left_aligned |= field.longest_bar > 0;
+    if (!table->verbatim)
+        apply_conventions(table, &field);
     make_texts(table, &field);
     return field;
 }

@@ -65,7 +65,8 @@ struct cell {
 
 struct table {
     struct column *columns;
-    bool *asked; /* by column: the user named it, so text never leaves it out */
+    bool *asked;   /* by column: the user named it, so text never leaves it out */
+    bool verbatim; /* the user made the columns: text shows all, and reads nothing into names */
     size_t column_count;
     size_t row_count;
     size_t rows_left_out; /* by table_keep_first, or by a view that stopped at `top` */

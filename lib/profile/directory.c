@@ -212,6 +212,10 @@ static bool merge_into(const struct launch *launch, const char *output,
 char *merge_directory_with(const char *directory, const char *output,
                            const struct profile_options *options, part_runner *run_parts)
 {
+    if (is_merged_file(directory)) {
+        report_note("%s is merged already; to merge again, give the result directory", directory);
+        return NULL;
+    }
     options = options ? options : &default_options;
     struct launches launches;
     const struct launch *launch =

@@ -306,11 +306,29 @@ def test_a_query_can_only_read(sql):
     assert query("result", "SELECT function FROM calls") == [("MPI_Send",)]
 
 
-def test_every_listed_table_can_be_queried():
+def test_a_query_prints_every_column_as_it_was_selected():
+    write_launch(1)
+    name = "a::b::" + "c" * 120
+    sql = (f"SELECT 0 AS job, NULL AS label, '/src/a.c' AS file, 7 AS line, '{name}' AS function,"
+           ' 1799077200558510301 AS started_at, 2 AS "(two)"')
+    headings, row = (line.split() for line in rankprof("query", "result", sql).stdout.splitlines())
+    assert headings == ["job", "label", "file", "line", "function", "started_at", "(two)"]
+    assert row == ["0", "-", "/src/a.c", "7", name, "1799077200558510301", "2"]
+
+
+def test_merging_a_merged_file_says_what_to_give():
+    write_launch(1)
+    rankprof("merge", "result", "-o", "out.db")
+    assert "out.db is merged already" in rankprof("merge", "out.db", status=1).stderr
+
+
+def test_every_listed_table_can_be_queried_and_is_documented():
     write_launch(1)
     listing = rankprof("query", "result", "--format", "csv").stdout
     tables = [line.split(",")[0] for line in listing.splitlines()[1:]]
     assert {"calls", "calls_by_rank", "nodes", "processes"} <= set(tables)
+    manual = (Path(__file__).parents[2] / "docs" / "formats.md").read_text()
+    assert [name for name in tables if f"`{name.replace('_by_rank', '')}`" not in manual] == []
     query("result", " UNION ".join(f"SELECT count(*) FROM {table}" for table in tables))
 
 

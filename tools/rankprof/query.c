@@ -92,6 +92,7 @@ static struct cell read_cell(struct table *table, sqlite3_stmt *query, int colum
 static struct table *empty_table(sqlite3_stmt *query)
 {
     struct table *table = table_new(NULL, 0);
+    table->verbatim = true;
     for (int column = 0; column < sqlite3_column_count(query); column++)
         add_column(table, must_have((void *)sqlite3_column_name(query, column)));
     return table;
