@@ -5,6 +5,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -Ilib -I$(srcdir)/tools $(DEPENDENCY
 	$(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden -fno-plt $(WARNING_CFLAGS)
 ARFLAGS = cr
+AM_DISTCHECK_CONFIGURE_FLAGS = MPICC='$(MPICC)' PYTHON='$(PYTHON)'
 
 bin_PROGRAMS = bin/rankprof
 check_PROGRAMS =

@@ -39,6 +39,9 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
   [RANKPROF_SUMMARY([Unit tests], [left out: no cmocka (Debian: libcmocka-dev; RHEL: libcmocka-devel)])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
+AS_IF([$PYTHON -c 'import pytest' 2>/dev/null], [],
+  [RANKPROF_SUMMARY([make check], [needs a PYTHON with pytest (Debian and RHEL: python3-pytest)])])
+
 AS_IF([test -n "$rankprof_missing"], [AC_MSG_ERROR([these are missing:$rankprof_missing])])
 
 AC_CONFIG_FILES([Makefile])
