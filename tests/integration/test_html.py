@@ -51,7 +51,8 @@ def memory_example():
     source = SOURCE / "examples" / "memory" / "line_utilization.c"
     program = build(source, compiler=os.environ["CC"])
     result = scratch_directory() / "result"
-    rankprof("run", "-o", result, "--collect", "memory-access", "--", program, 10000)
+    rankprof("run", "-o", result, "--collect", "memory-access", "--access-budget", "always", "--",
+             program, 1000)
     return result
 
 

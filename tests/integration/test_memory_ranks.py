@@ -7,7 +7,7 @@ from memory_examples import KIB, MIB, watch
 from support import LIBRARY, MPIEXEC, build, by, line_of, rankprof, run, view
 
 SWEEPS = "memory/sweeps.c"
-ROUNDS = 150
+ROUNDS = 400
 WORDS = 4 * MIB // 8
 
 
@@ -65,7 +65,7 @@ def test_the_machines_levels_and_the_size_asked_about_are_marked(result):
 
 
 def test_a_rank_that_did_not_collect_says_so():
-    result = sweeps(50, "--collect-ranks", 1)
+    result = sweeps(100, "--collect-ranks", 1)
     assert view(result, "cache")[0]["miss_ratio"] == pytest.approx(1, rel=0.1)
     report = rankprof("report", result, "--view", "cache", "--ranks", 0)
     assert "not recorded on these ranks" in report.stdout + report.stderr

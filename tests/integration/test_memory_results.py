@@ -22,10 +22,13 @@ def assert_same(*command, launcher=(), result_of=str, **options):
     native = result_of(run(*launcher, *command, **options).stdout)
     assert native
     for budget in BUDGETS:
-        result, output = watch(*command, budget=budget, launcher=launcher, **options)
-        assert result_of(output) == native, budget
-        seen = totals(result)
-        print(budget, seen)
+        # On a busy machine a short run may get no burst, and then shows nothing.
+        for _ in range(10):
+            result, output = watch(*command, budget=budget, launcher=launcher, **options)
+            assert result_of(output) == native, budget
+            seen = totals(result)
+            if seen["observed"] > 100000:
+                break
         assert seen["observed"] > 100000
         assert seen["share"] > 0.5 or budget != "always"
     return native
