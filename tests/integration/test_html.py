@@ -51,8 +51,8 @@ def memory_example():
     source = SOURCE / "examples" / "memory" / "line_utilization.c"
     program = build(source, compiler=os.environ["CC"])
     result = scratch_directory() / "result"
-    rankprof("run", "-o", result, "--collect", "memory-access", "--access-budget", "always", "--",
-             program, 1000)
+    rankprof("run", "-o", result, "--collect", "memory-access", "--access-budget", 100, "--",
+             program, 6000)
     return result
 
 
