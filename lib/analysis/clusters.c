@@ -31,6 +31,7 @@ struct feature {
 struct analysis {
     struct table *table;
     struct selection *selection;
+    bool *regions; /* by region cell: whether it counts */
     const struct process *processes;
     size_t process_count;
     struct process_times times;
@@ -69,19 +70,21 @@ static const struct column columns[] = {
 /* ---- Features ---- */
 
 /* The function, file and line that a row counts for; false for a row that counts for none. */
-static bool feature_key(struct profile *profile, enum table_id table, const struct rows *rows,
-                        size_t number, uint64_t key[3])
+static bool feature_key(const struct analysis *analysis, enum table_id table,
+                        const struct rows *rows, size_t number, uint64_t key[3])
 {
+    struct profile *profile = analysis->selection->profile;
     if (table == TABLE_calls) {
         const struct calls_row *call = ROW(rows, calls, number);
         const struct node *caller = profile_node(profile, call->frame);
         memcpy(key, KEY(call->function, caller->file, caller->line), 3 * sizeof *key);
-        return call->function && !call_starts_or_ends_mpi(profile_text(profile, call->function));
+        return call->function && analysis->regions[call->region] &&
+               !call_starts_or_ends_mpi(profile_text(profile, call->function));
     }
     const struct samples_row *sample = ROW(rows, samples, number);
     const struct node *node = profile_node(profile, sample->frame);
     memcpy(key, KEY(node->function, node->file, 0), 3 * sizeof *key);
-    return node->function && sample->activity != ACTIVITY_MPI;
+    return node->function && analysis->regions[sample->region] && sample->activity != ACTIVITY_MPI;
 }
 
 struct candidates {
@@ -91,9 +94,10 @@ struct candidates {
 };
 
 /* The spread of single rows is stored, so this reads no values of ranks. */
-static void find_candidates(struct candidates *found, struct selection *selection,
+static void find_candidates(struct candidates *found, const struct analysis *analysis,
                             enum table_id table, size_t column)
 {
+    struct selection *selection = analysis->selection;
     const struct rows *rows = selection_rows(selection, table);
     struct member *singles = allocate(rows->count, sizeof *singles);
     for (uint32_t i = 0; i < rows->count; i++)
@@ -102,7 +106,7 @@ static void find_candidates(struct candidates *found, struct selection *selectio
         selection, &(struct grouping){table, column, singles, rows->count, rows->count, NULL});
     for (uint32_t i = 0; i < rows->count; i++) {
         uint64_t key[3];
-        if (!spreads[i].holders || !feature_key(selection->profile, table, rows, i + 1, key))
+        if (!spreads[i].holders || !feature_key(analysis, table, rows, i + 1, key))
             continue;
         size_t number = key_map_add(&found->keys, key);
         if (number == found->ranges.count)
@@ -121,7 +125,7 @@ static void add_features(struct analysis *analysis, enum table_id table, size_t 
 {
     struct profile *profile = analysis->selection->profile;
     struct candidates found = {.keys.width = 3};
-    find_candidates(&found, analysis->selection, table, column);
+    find_candidates(&found, analysis, table, column);
     struct feature *features = analysis->features + analysis->feature_count;
     ARRAY(struct member) members = {0};
     uint32_t count = 0;
@@ -315,7 +319,8 @@ static bool fill_clusters(struct table *table, struct profile *profile,
     if (!analysis.selection)
         return false;
     analysis.processes = profile_processes(profile, &analysis.process_count);
-    analysis.times = process_times_new(analysis.selection, NULL);
+    analysis.times = process_times_new(analysis.selection, request->region);
+    analysis.regions = regions_within(profile, request->region);
     size_t job_count;
     const struct job *jobs = profile_jobs(profile, &job_count);
     double shortest_elapsed = INFINITY;
@@ -330,6 +335,7 @@ static bool fill_clusters(struct table *table, struct profile *profile,
         table_absent(table, "Ranks are compared by their times, and these ranks have none.");
     for (size_t i = 0; i < analysis.feature_count; i++)
         free(analysis.features[i].values);
+    free(analysis.regions);
     process_times_free(&analysis.times);
     selection_free(analysis.selection);
     return true;
@@ -358,7 +364,7 @@ const struct view view_clusters = {
     .name = "clusters",
     .description = "ranks that behave alike, and what sets each group apart",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS,
+    .heeds = HEEDS_RANKS | HEEDS_REGION,
     .fill = fill_clusters,
     .print = print_clusters,
 };

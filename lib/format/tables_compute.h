@@ -46,7 +46,8 @@ enum activity {
 /* Elapsed nanoseconds by the number of threads that were working. */
 #define CONCURRENCY_COLUMNS(C)   \
     C(busy_threads, KEY, NUMBER) \
-    C(time, SUM, NUMBER)
+    C(time, SUM, NUMBER)         \
+    C(region, KEY, REGION)
 
 /* How the work of a process with several threads was shared. Elapsed nanoseconds are divided among
  * the paths that worked at the time. */

@@ -54,6 +54,10 @@ def test_a_region_narrows_ranks_and_the_summary(result):
     assert sum(row["mpi_time"] for row in ranks) == approx(region["mpi_time"])
     assert [row["bytes_sent"] for row in ranks] == [160, 80, 80]
     assert view(result, "summary", "--region", NAME)[0]["elapsed"] == approx(region["max"])
+    threads = view(result, "threads", "--region", NAME)
+    assert sum(row["mpi_time"] for row in threads) == approx(region["mpi_time"])
+    clusters = view(result, "clusters", "--region", NAME)
+    assert sum(row["ranks"] * row["elapsed"] for row in clusters) == approx(region["time"])
 
 
 def test_init_and_finalize_stand_apart_from_mpi_time(result):

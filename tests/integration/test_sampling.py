@@ -78,6 +78,10 @@ def test_samples_and_counts_follow_regions_and_leave_out_pauses_and_the_time_bef
     for options, seconds in [((), 0.3), (("--region", "solve"), 0.2)]:
         counters = by("event", view(result, "counters", *options))
         assert counters["perf::TASK-CLOCK"]["total"] / 1e9 == pytest.approx(seconds, abs=0.03)
+        (thread,) = view(result, "threads", *options)
+        busy = by("busy_threads", view(result, "concurrency", *options))
+        assert [thread["cpu_time"], thread["work_time"], thread["perf::TASK-CLOCK"] / 1e9,
+                busy[1]["time"]] == pytest.approx([seconds] * 4, abs=0.03)
 
 
 @pytest.mark.skipif(not OPEN_MPI, reason="MPICH 4 cannot spawn")

@@ -32,8 +32,21 @@ static double mean_cores(struct selection *selection)
     return cores / processes;
 }
 
-static void add_levels(struct table *table, struct selection *selection)
+static double elapsed_in(struct selection *selection, const char *region)
 {
+    if (!region)
+        return selection_elapsed(selection);
+    struct process_times times = process_times_new(selection, region);
+    double sum = 0;
+    for (size_t index = 0; index < selection->count; index++)
+        sum += fmax(times.elapsed[selection->processes[index]], 0);
+    process_times_free(&times);
+    return sum;
+}
+
+static void add_levels(struct table *table, struct selection *selection, const char *region)
+{
+    bool *within = regions_within(selection->profile, region);
     struct key_map levels = {.width = 1};
     table_row_for(table, &levels, KEY(0));
     table_row(table, 0)[BUSY_THREADS] = cell_integer(0);
@@ -41,7 +54,7 @@ static void add_levels(struct table *table, struct selection *selection)
     struct parts *parts = breakdown_parts(table, TABLE_concurrency);
     for (size_t n = 1; n <= rows->count; n++) {
         uint64_t busy = ROW(rows, concurrency, n)->busy_threads;
-        if (!rows->holders[n - 1])
+        if (!rows->holders[n - 1] || !within[ROW(rows, concurrency, n)->region])
             continue;
         size_t row = table_row_for(table, &levels, KEY(busy));
         table_row(table, row)[BUSY_THREADS] = cell_integer((int64_t)busy);
@@ -49,6 +62,7 @@ static void add_levels(struct table *table, struct selection *selection)
     }
     breakdown_sum(table, TIME, parts, COLUMN_OF(concurrency, time));
     key_map_free(&levels);
+    free(within);
 }
 
 static bool fill(struct table *table, struct profile *profile, const struct view_request *request)
@@ -61,7 +75,7 @@ static bool fill(struct table *table, struct profile *profile, const struct view
         table_absent_for(table, selection, "sampling", "no sample fell on the program's own work");
         return true;
     }
-    add_levels(table, selection);
+    add_levels(table, selection, request->region);
 
     double working = 0, work = 0;
     for (size_t row = 1; row < table->row_count; row++) {
@@ -69,7 +83,7 @@ static bool fill(struct table *table, struct profile *profile, const struct view
         working += cell_as_number(cells[TIME]);
         work += cell_as_number(cells[TIME]) * cell_as_number(cells[BUSY_THREADS]);
     }
-    double elapsed = fmax(selection_elapsed(selection), working);
+    double elapsed = fmax(elapsed_in(selection, request->region), working);
     double cores = mean_cores(selection);
     table_row(table, 0)[TIME] = cell_number(elapsed - working);
     for (size_t row = 0; row < table->row_count; row++) {
@@ -89,7 +103,7 @@ const struct view view_concurrency = {
     .name = "concurrency",
     .description = "time by the number of threads that work at once",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS,
+    .heeds = HEEDS_RANKS | HEEDS_REGION,
     .sort = "busy_threads",
     .fill = fill,
 };

@@ -43,6 +43,8 @@ struct threads {
     struct key_map rows;   /* by process and thread */
     struct key_map events; /* in the order of their columns */
     bool with_openmp;
+    bool *regions; /* by region cell: whether it counts */
+    bool whole_run;
 };
 
 static struct cell seconds(uint64_t nanoseconds)
@@ -82,7 +84,8 @@ static void visit_threads(void *context, size_t process, size_t count, const uin
         if (row->instances != FORMAT_UNKNOWN)
             cells[INSTANCES] = cell_integer((int64_t)row->instances);
         cells[LIFETIME] = seconds(row->lifetime);
-        cells[MPI_TIME] = seconds(row->mpi_time);
+        cells[MPI_TIME] =
+            seconds(threads->whole_run || row->mpi_time == FORMAT_UNKNOWN ? row->mpi_time : 0);
     }
 }
 
@@ -95,7 +98,8 @@ static void visit_times(void *context, size_t process, size_t count, const uint3
         struct cell *cells = cells_of(threads, process, row->thread);
         if (!cells)
             continue;
-        cells[CPU_TIME] = seconds(row->cpu_time);
+        if (threads->whole_run)
+            cells[CPU_TIME] = seconds(row->cpu_time);
         cells[CPUS] = cell_text(threads->table, profile_text(threads->profile, row->cpus));
     }
 }
@@ -109,30 +113,58 @@ static void visit_samples(void *context, size_t process, size_t count, const uin
         struct cell *cells = cells_of(threads, process, row->thread);
         if (!cells || row->cpu_time == FORMAT_UNKNOWN)
             continue;
-        add_seconds(&cells[WORK_TIME], row->activity == ACTIVITY_WORK ? row->cpu_time : 0);
+        uint64_t time = threads->regions[row->region] ? row->cpu_time : 0;
+        if (!threads->whole_run)
+            add_seconds(&cells[CPU_TIME], time);
+        add_seconds(&cells[WORK_TIME], row->activity == ACTIVITY_WORK ? time : 0);
         if (threads->with_openmp)
-            add_seconds(&cells[OPENMP_WAIT_TIME],
-                        row->activity == ACTIVITY_OPENMP_WAIT ? row->cpu_time : 0);
+            add_seconds(&cells[OPENMP_WAIT_TIME], row->activity == ACTIVITY_OPENMP_WAIT ? time : 0);
     }
+}
+
+static void visit_calls(void *context, size_t process, size_t count, const uint32_t *numbers,
+                        const void *rows)
+{
+    (void)numbers;
+    const struct threads *threads = context;
+    for (const struct calls_row *row = rows; count > 0; count--, row++) {
+        struct cell *cells = cells_of(threads, process, row->thread);
+        if (cells && row->time != FORMAT_UNKNOWN && threads->regions[row->region] &&
+            !call_starts_or_ends_mpi(profile_text(threads->profile, row->function)))
+            add_seconds(&cells[MPI_TIME], row->time);
+    }
+}
+
+static void add_count(struct threads *threads, size_t process, uint64_t thread, uint64_t event,
+                      uint64_t count)
+{
+    if (!event)
+        return;
+    size_t column = COUNT_OF(columns) + key_map_add(&threads->events, KEY(event));
+    if (column == threads->table->column_count)
+        table_add_column(threads->table,
+                         (struct column){profile_text(threads->profile, event), UNIT_COUNT, NULL});
+    struct cell *cells = cells_of(threads, process, thread);
+    if (cells && count != FORMAT_UNKNOWN)
+        cells[column] = cell_integer((int64_t)(count + (uint64_t)cells[column].integer));
 }
 
 static void visit_counters(void *context, size_t process, size_t count, const uint32_t *numbers,
                            const void *rows)
 {
     (void)numbers;
+    for (const struct counters_row *row = rows; count > 0; count--, row++)
+        add_count(context, process, row->thread, row->event, row->total);
+}
+
+static void visit_sampled_counts(void *context, size_t process, size_t count,
+                                 const uint32_t *numbers, const void *rows)
+{
+    (void)numbers;
     struct threads *threads = context;
-    for (const struct counters_row *row = rows; count > 0; count--, row++) {
-        if (!row->event)
-            continue;
-        size_t column = COUNT_OF(columns) + key_map_add(&threads->events, KEY(row->event));
-        if (column == threads->table->column_count)
-            table_add_column(
-                threads->table,
-                (struct column){profile_text(threads->profile, row->event), UNIT_COUNT, NULL});
-        struct cell *cells = cells_of(threads, process, row->thread);
-        if (cells && row->total != FORMAT_UNKNOWN)
-            cells[column] = cell_integer((int64_t)row->total);
-    }
+    for (const struct sample_counts_row *row = rows; count > 0; count--, row++)
+        add_count(threads, process, row->thread, row->event,
+                  threads->regions[row->region] ? row->count : 0);
 }
 
 static bool fill(struct table *table, struct profile *profile, const struct view_request *request)
@@ -141,18 +173,34 @@ static bool fill(struct table *table, struct profile *profile, const struct view
     if (!selection)
         return false;
     struct threads threads = {
-        table, profile, {.width = 2}, {.width = 1}, selection_uses_openmp(selection)};
+        .table = table,
+        .profile = profile,
+        .rows.width = 2,
+        .events.width = 1,
+        .with_openmp = selection_uses_openmp(selection),
+        .regions = regions_within(profile, request->region),
+        .whole_run = !request->region,
+    };
     selection_scan(selection, TABLE_threads, EVERY_COLUMN, NULL, visit_threads, &threads);
     selection_scan(selection, TABLE_thread_times, EVERY_COLUMN, NULL, visit_times, &threads);
     selection_scan(selection, TABLE_samples, COLUMN_BIT(samples, cpu_time), NULL, visit_samples,
                    &threads);
-    selection_scan(selection, TABLE_counters, EVERY_COLUMN, NULL, visit_counters, &threads);
+    if (threads.whole_run) {
+        selection_scan(selection, TABLE_counters, EVERY_COLUMN, NULL, visit_counters, &threads);
+    } else {
+        selection_scan(selection, TABLE_calls, COLUMN_BIT(calls, time), NULL, visit_calls,
+                       &threads);
+        selection_scan(selection, TABLE_sample_counts, EVERY_COLUMN, NULL, visit_sampled_counts,
+                       &threads);
+        table_note(table, "In a region, all but the MPI time is estimated from samples.");
+    }
     counter_metrics_add(table);
     table_sort(table, THREAD, false);
     table_sort(table, RANK, false);
     table_sort(table, JOB, false);
     if (!table->row_count)
         table_absent(table, "This profile does not list its threads.");
+    free(threads.regions);
     key_map_free(&threads.rows);
     key_map_free(&threads.events);
     selection_free(selection);
@@ -163,7 +211,7 @@ const struct view view_threads = {
     .name = "threads",
     .description = "work, MPI and spinning time of each thread",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS,
+    .heeds = HEEDS_RANKS | HEEDS_REGION,
     .text_rows = 40,
     .fill = fill,
 };

@@ -12,6 +12,8 @@
 enum {
     BUSY_LIMIT = 1024,
     SLOT_COUNT = 256,
+    LEVEL_BITS = 12,
+    LEVEL_PROBES = 16,
     SPINNER_BITS = 16,
     /* With many threads, only some samples take a census, which keeps its cost per sample flat. */
     THREADS_PER_SAMPLE = 8,
@@ -22,6 +24,27 @@ enum {
 /* The slot's number, and in the low bits the threads that were spinning in it. */
 static _Atomic uint64_t spinners[SLOT_COUNT];
 static _Atomic uint64_t time_by_busy_threads[BUSY_LIMIT + 1];
+
+/* The same within regions. A key is the region and then the number of busy threads, 32 bits each.
+ */
+static struct level {
+    _Atomic uint64_t key;
+    _Atomic uint64_t time;
+} levels[1 << LEVEL_BITS];
+
+/* What finds no room counts as outside all regions. */
+static _Atomic uint64_t *time_at(uint32_t region, unsigned busy)
+{
+    uint64_t key = (uint64_t)region << 32 | busy;
+    for (uint64_t probe = 0; region && probe < LEVEL_PROBES; probe++) {
+        struct level *level =
+            &levels[(key + (probe << 16)) * 0x9e3779b97f4a7c15 >> (64 - LEVEL_BITS)];
+        uint64_t owner = 0;
+        if (atomic_compare_exchange_strong(&level->key, &owner, key) || owner == key)
+            return &level->time;
+    }
+    return &time_by_busy_threads[busy];
+}
 
 static void note_spinner(uint64_t slot)
 {
@@ -76,7 +99,7 @@ void census_conclude(struct sampled_thread *thread)
     unsigned busy = working + census->runnable;
     /* Each thread that works on a core at this moment accounts for its share of the moment. */
     uint64_t elapsed = census->cpu_time / working;
-    time_by_busy_threads[busy < BUSY_LIMIT ? busy : BUSY_LIMIT] += elapsed;
+    *time_at(record->key.region, busy < BUSY_LIMIT ? busy : BUSY_LIMIT) += elapsed;
     record->censuses++;
     record->elapsed += elapsed;
     if (busy == 1) {
@@ -123,6 +146,9 @@ void census_reset(void)
 {
     for (size_t busy = 0; busy <= BUSY_LIMIT; busy++)
         time_by_busy_threads[busy] = 0;
+    for (struct level *level = levels; level < levels + (1 << LEVEL_BITS); level++)
+        if (level->time)
+            level->time = 0;
 }
 
 void census_save(struct encoder *encoder)
@@ -131,5 +157,10 @@ void census_save(struct encoder *encoder)
         if (time_by_busy_threads[busy])
             ENCODE_ROW(encoder, concurrency, .busy_threads = busy,
                        .time = time_by_busy_threads[busy]);
+    }
+    for (const struct level *level = levels; level < levels + (1 << LEVEL_BITS); level++) {
+        if (level->time)
+            ENCODE_ROW(encoder, concurrency, .busy_threads = (uint32_t)level->key,
+                       .time = level->time, .region = level->key >> 32);
     }
 }
