@@ -5,11 +5,10 @@
 #include <dlfcn.h>
 #include <time.h>
 
+#include "record/attributes.h"
 #include "record/extension.h"
 
 #define FEATURE "memory-access"
-#define INTERPOSED __attribute__((visibility("default")))
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 /* dlsym may allocate, and copes with failure. */
 static inline void *find_next(void *_Atomic *next, const char *name)

@@ -64,7 +64,7 @@ static int extra_flags(int number)
     return number == TICK_SIGNAL ? SA_SIGINFO : 0;
 }
 
-INTERPOSED int sigaction(int number, const struct sigaction *action, struct sigaction *old)
+EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
     struct sigaction wrapped;
     if (filter && action && needs_thunk(action->sa_sigaction)) {
@@ -120,12 +120,12 @@ static sighandler_t set_handler(handler_setter *next, int number, sighandler_t h
     return (sighandler_t)(void *)without_thunk(old);
 }
 
-INTERPOSED sighandler_t signal(int number, sighandler_t handler)
+EXPORTED sighandler_t signal(int number, sighandler_t handler)
 {
     return set_handler(NEXT(signal), number, handler);
 }
 
-INTERPOSED sighandler_t __sysv_signal(int number, sighandler_t handler)
+EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     return set_handler(NEXT(__sysv_signal), number, handler);
 }

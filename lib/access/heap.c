@@ -119,35 +119,35 @@ static inline void forget(void *start)
 
 #define NOTE(start, size) note(start, size, __builtin_return_address(0))
 
-INTERPOSED void *malloc(size_t size)
+EXPORTED void *malloc(size_t size)
 {
     __typeof__(malloc) *allocate = NEXT(malloc);
     return allocate ? NOTE(allocate(size), size) : NULL;
 }
 
-INTERPOSED void *calloc(size_t count, size_t size)
+EXPORTED void *calloc(size_t count, size_t size)
 {
     __typeof__(calloc) *allocate = NEXT(calloc);
     return allocate ? NOTE(allocate(count, size), count * size) : NULL;
 }
 
-INTERPOSED void *realloc(void *start, size_t size)
+EXPORTED void *realloc(void *start, size_t size)
 {
     forget(start);
     return NOTE(NEXT(realloc)(start, size), size);
 }
 
-INTERPOSED void *memalign(size_t alignment, size_t size)
+EXPORTED void *memalign(size_t alignment, size_t size)
 {
     return NOTE(NEXT(memalign)(alignment, size), size);
 }
 
-INTERPOSED void *aligned_alloc(size_t alignment, size_t size)
+EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 {
     return NOTE(NEXT(aligned_alloc)(alignment, size), size);
 }
 
-INTERPOSED int posix_memalign(void **start, size_t alignment, size_t size)
+EXPORTED int posix_memalign(void **start, size_t alignment, size_t size)
 {
     int error = NEXT(posix_memalign)(start, alignment, size);
     if (error == 0)
@@ -155,7 +155,7 @@ INTERPOSED int posix_memalign(void **start, size_t alignment, size_t size)
     return error;
 }
 
-INTERPOSED void free(void *start)
+EXPORTED void free(void *start)
 {
     __typeof__(free) *release = NEXT(free);
     forget(start);

@@ -152,6 +152,12 @@ def test_a_library_linked_after_mpi_says_so():
     assert "before librankprof" in " ".join(rankprof("doctor", program, status=1).stdout.split())
 
 
+def test_doctor_names_windows_line_ends():
+    Path("job.sh").write_bytes(b"#!/bin/sh\r\ntrue\r\n")
+    Path("job.sh").chmod(0o755)
+    assert "Windows line ends" in " ".join(rankprof("doctor", "./job.sh", status=1).stdout.split())
+
+
 def test_doctor_passes_a_sound_program_and_misses_stripped_lines():
     def verdicts(program):
         answer = rankprof("doctor", "--launcher", os.environ["MPIEXEC"], "--format", "csv", program)

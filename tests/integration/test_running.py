@@ -145,6 +145,12 @@ def test_a_wrong_variable_is_told_once_and_the_job_is_profiled():
     assert barriers() == 4
 
 
+def test_an_unknown_counter_in_a_variable_is_called_unknown():
+    job = mpirun(1, "env", f"LD_PRELOAD={LIBRARY}", "RANKPROF_COUNTERS=PAPI_NO_SUCH",
+                 build("bystander.c"), "nothing")
+    assert "PAPI_NO_SUCH is not counted: PAPI knows no such event" in messages(job)[0]
+
+
 def test_a_disabled_library_leaves_nothing():
     job = mpirun(2, "env", f"LD_PRELOAD={LIBRARY}", "RANKPROF_DISABLE=Yes",
                  build("bystander.c"), "x")

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "config.h"
 #include "profile/merger.h"
 
 enum {
@@ -121,6 +122,7 @@ static int lead(int argc, char **argv)
         {"launch", required_argument, NULL, 'l'},
         {"search-path", required_argument, NULL, 's'},
         {"no-source", no_argument, NULL, 'n'},
+        {"version", no_argument, NULL, 'v'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -128,6 +130,8 @@ static int lead(int argc, char **argv)
     const char *output = NULL;
     argv[0] = (char *)"rankprof"; /* with which getopt starts its messages */
     for (int letter; (letter = getopt_long(argc, argv, "o:h", known, NULL)) != -1;) {
+        if (letter == 'v')
+            return puts("rankprof-merge-mpi " PACKAGE_VERSION ", built for " BUILT_FOR_MPI) < 0;
         if (letter == 'h' || letter == '?') {
             fputs(usage, letter == 'h' ? stdout : stderr);
             return letter == 'h' ? 0 : 2;

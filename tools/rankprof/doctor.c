@@ -193,7 +193,10 @@ static void check_program(struct examination *examination)
     if (!program)
         return;
     struct program_facts facts = examine_program(program);
-    if (!facts.is_elf)
+    if (facts.has_windows_line_end)
+        conclude(examination, BROKEN, format_text("%s is a script with Windows line ends", program),
+                 "Convert it, for example with dos2unix.");
+    else if (!facts.is_elf)
         conclude(examination, LIMITED, format_text("%s is a script", program),
                  "It can be profiled. To have the program checked, name the one that it starts.");
     else if (facts.obstacle)

@@ -115,6 +115,9 @@ struct program_facts examine_program(const char *path)
         facts.obstacle = "is set-user-ID or set-group-ID";
         facts.cure = "Use a copy without these permissions.";
     }
+    char start[256] = "";
+    if (!facts.is_elf && pread(descriptor, start, sizeof start - 1, 0) > 0 && *start == '#')
+        facts.has_windows_line_end = start[strcspn(start, "\r\n")] == '\r';
     facts.other_mpi = facts.is_elf ? other_mpi_family(elf) : NULL;
     elf_end(elf);
     if (descriptor >= 0)

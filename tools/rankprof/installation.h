@@ -13,8 +13,9 @@ char *find_program(const char *name);
 
 struct program_facts {
     bool is_elf;
-    const char *obstacle;  /* to any preload, such as "is linked statically"; or NULL */
-    const char *cure;      /* a sentence */
+    bool has_windows_line_end; /* after the name of its interpreter */
+    const char *obstacle;      /* to any preload, such as "is linked statically"; or NULL */
+    const char *cure;          /* a sentence */
     const char *other_mpi; /* the family that it is linked to, or NULL if that is ours or none */
 };
 

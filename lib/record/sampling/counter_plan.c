@@ -197,6 +197,16 @@ static void add_sets(struct counter_plan *plan, unsigned sets, bool with_cpu)
         explain(plan, "on this CPU, PAPI cannot count %s", missing);
 }
 
+static bool is_known(const char *event)
+{
+    struct event_source source;
+    /* Another component may work only within the program, as sde does. */
+    if (quantity_of_event(event) < QUANTITY_COUNT || strstr(event, ":::") || event_sets_load())
+        return true;
+    /* Where PAPI knows no CPU, it cannot judge the name of a native event. */
+    return event_find(event, &source) || (event_sets_cpu_problem() && strchr(event, ':'));
+}
+
 void counter_plan_make(struct counter_plan *plan, const char *list)
 {
     memset(plan, 0, sizeof *plan);
@@ -214,7 +224,7 @@ void counter_plan_make(struct counter_plan *plan, const char *list)
         }
         const char *problem = add_event(plan, item.name, item.event);
         bool of_cpu = !strstr(item.event, ":::");
-        if (problem && of_cpu && !cpu_can_count(plan))
+        if (problem && of_cpu && is_known(item.event) && !cpu_can_count(plan))
             explain(plan, "%s is not counted", item.event);
         else if (problem)
             explain(plan, "%s is not counted: %s", item.event, problem);
@@ -227,16 +237,6 @@ void counter_plan_make(struct counter_plan *plan, const char *list)
     } else if (is_default || sets) {
         add_sets(plan, is_default ? 1U << SET_DEFAULT : sets, cpu_can_count(plan));
     }
-}
-
-static bool is_known(const char *event)
-{
-    struct event_source source;
-    /* Another component may work only within the program, as sde does. */
-    if (quantity_of_event(event) < QUANTITY_COUNT || strstr(event, ":::") || event_sets_load())
-        return true;
-    /* Where PAPI knows no CPU, it cannot judge the name of a native event. */
-    return event_find(event, &source) || (event_sets_cpu_problem() && strchr(event, ':'));
 }
 
 bool counters_check(const char *list, char *problem, size_t size)
