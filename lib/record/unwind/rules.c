@@ -200,7 +200,7 @@ static struct unwind_rule learn(const struct module *module, uintptr_t address)
     rule.kind = status == 0 ? RULE_OUTERMOST : RULE_CALLED;
     unw_word_t caller_stack = 0;
     for (int index = 0; index < FOLLOWED_COUNT; index++) {
-        /* On aarch64, a step leaves the program counter alone; only this name gives the caller's. */
+        /* On aarch64, a step leaves the program counter alone. */
         int number = index == INSTRUCTION_POINTER ? UNW_REG_IP : followed_registers[index];
         unw_word_t value;
         if (unw_get_reg(&cursor, number, &value) < 0)
