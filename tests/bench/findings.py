@@ -5,7 +5,7 @@ import sys
 
 from support import scratch_directory, view
 from test_examples import lammps
-from test_findings import PROBLEMS, cause_line, planted, saving, traced_waits
+from test_findings import PROBLEMS, cause_line, gains_and_savings, planted, traced_waits
 
 
 def beside(estimate, truth):
@@ -19,7 +19,7 @@ def print_planted(name):
         (problem.kind, problem.culprits, cause_line(name))]
     waiting = problem.waiting and beside(sum(row["wait_time"] for row in traced_waits(name)),
                                          problem.waiting * planted(name).planted)
-    gain = beside(findings[0]["gain"] if findings else 0, saving(name))
+    gain = beside(*next(gains_and_savings(name))) if findings else ""
     left = len(view(planted(name, True).result, "findings"))
     print(f"{name:<17}{problem.kind:<17}{'yes' if right else 'NO':<6}{waiting or '':<26}{gain}"
           f"{left:8}", flush=True)

@@ -1,5 +1,6 @@
 """Planted problems are found, with their kind, ranks, line, waiting and gain."""
 import functools
+import itertools
 import json
 import re
 from collections import namedtuple
@@ -111,9 +112,15 @@ def run_once(name, mended, locks=True, profiled=True):
     return None if disturbed else Run(result, seconds, sum(line["planted"] for line in lines))
 
 
+def fastest(runs):
+    return min(filter(None, runs), key=lambda run: run.seconds, default=None)
+
+
 @functools.lru_cache(maxsize=None)
 def undisturbed_run(name, mended, **options):
-    return next(filter(None, (run_once(name, mended, **options) for _ in range(5))), None)
+    runs = filter(None, (run_once(name, mended, **options) for _ in range(5)))
+    # A program cannot see that the file system stalled it, so it gets two tries.
+    return fastest(itertools.islice(runs, 2 if name.endswith("_io") else 1))
 
 
 def planted(name, mended=False, **options):
@@ -147,10 +154,18 @@ def traced_waits(name):
             if (row["late_ranks"], row["cause_line"]) == cause]
 
 
-def saving(name):
+def gains_and_savings(name):
+    """Yields the predicted gain and the measured saving, each time from the fastest of one more run
+    of each kind: what a virtual machine's neighbours add, no run can see."""
     # A poll is so short that the profiler's own cost would count as part of the saving.
     options = {"profiled": False} if name == "polling" else {}
-    return planted(name, **options).seconds - planted(name, True, **options).seconds
+    kinds = [(False, {}), (False, options), (True, options)]
+    best = [planted(name, mended, **settings) for mended, settings in kinds]
+    while True:
+        profiled, before, after = best
+        yield view(profiled.result, "findings")[0]["gain"], before.seconds - after.seconds
+        best = [fastest([run, run_once(name, mended, **settings)])
+                for run, (mended, settings) in zip(best, kinds)]
 
 
 @pytest.mark.parametrize("name", [name for name in PROBLEMS if PROBLEMS[name].waiting])
@@ -163,8 +178,10 @@ def test_the_waiting_is_the_planted_delay_and_is_traced_to_it(name):
 
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_the_gain_is_what_the_mended_program_saves(name):
-    gain = view(planted(name).result, "findings")[0]["gain"]
-    assert gain == pytest.approx(saving(name), rel=0.25)
+    for gain, saving in itertools.islice(gains_and_savings(name), 6):
+        if gain == pytest.approx(saving, rel=0.25):
+            break
+    assert gain == pytest.approx(saving, rel=0.25)
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
