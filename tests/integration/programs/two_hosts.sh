@@ -39,4 +39,5 @@ export OMPI_MCA_plm_rsh_agent="$PWD/remote-shell" PRTE_MCA_plm_ssh_agent="$PWD/r
 export HYDRA_LAUNCHER=ssh HYDRA_LAUNCHER_EXEC="$PWD/remote-shell"
 # Over TCP, MPICH 4.0 hangs in MPI_Finalize now and then, also without a profiler.
 export UCX_TLS=self,sysv
+unset OMPI_MCA_btl_tcp_if_include
 "$@"
