@@ -17,6 +17,7 @@ BUILD = Path(os.environ["RANKPROF_TEST_BUILD"])
 PREFIX = Path(os.environ["RANKPROF_TEST_PREFIX"])
 RANKPROF = PREFIX / "bin" / "rankprof"
 LIBRARY = PREFIX / "lib" / "librankprof.so"
+SANITIZED = b"libasan.so" in LIBRARY.read_bytes()
 MPI = os.environ["RANKPROF_TEST_MPI"]
 OPEN_MPI = MPI.startswith("Open MPI")
 MPIEXEC = os.environ["MPIEXEC"]

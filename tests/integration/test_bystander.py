@@ -8,12 +8,11 @@ from pathlib import Path
 import pytest
 
 from jobs import messages
-from support import (LIBRARY, LINK_LIBRARY, MPI, OPEN_MPI, RANKPROF, build, by, mpirun, rankprof,
-                     require, run, view)
+from support import (LIBRARY, LINK_LIBRARY, MPI, OPEN_MPI, RANKPROF, SANITIZED, build, by, mpirun,
+                     rankprof, require, run, view)
 
 PROFILED = [RANKPROF, "run", "-o", "result"]
 PRELOADED = ["env", f"LD_PRELOAD={LIBRARY}", "RANKPROF_OUTPUT=result"]
-SANITIZED = "libasan" in run("objdump", "-p", LIBRARY).stdout
 OTHER_MPI = ("mpich", "MPICH") if OPEN_MPI else ("openmpi", "Open MPI")
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from compute_support import COMPUTE, build_plugin, build_serial
 from memory_examples import THOROUGH, lammps, totals, watch
-from support import MPIEXEC, OPEN_MPI, build, hpcc_input, require, run
+from support import MPIEXEC, OPEN_MPI, SANITIZED, build, hpcc_input, require, run
 
 LENGTH = 10 if THOROUGH else 1
 # A budget of 300 % makes even a short run enter and leave the engine many times.
@@ -90,6 +90,8 @@ def test_hpcc():
 @pytest.mark.parametrize("hazard", ["dlopen", "cancel", "fork", *[
     "dlsym", "dl_iterate_phdr", "malloc", "throw", "coroutine"] * THOROUGH])
 def test_a_storm_of_signals_neither_hangs_nor_crashes(hazard):
+    if hazard == "cancel" and SANITIZED:
+        pytest.skip("a cancellation leaves AddressSanitizer's marks where the engine saves state")
     program = build(COMPUTE / "hazards.cpp", "-pthread", "-ldl")
     for _ in range(LENGTH):
         result, _ = watch(program, hazard, 0.3, build_plugin("alpha"), budget="always", timeout=60)
