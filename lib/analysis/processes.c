@@ -218,6 +218,14 @@ struct process_times process_times_new(struct selection *selection, const char *
     return times;
 }
 
+double process_times_sum(const struct selection *selection, const double *seconds)
+{
+    double sum = 0;
+    for (size_t i = 0; i < selection->count; i++)
+        sum += fmax(seconds[selection->processes[i]], 0);
+    return sum;
+}
+
 void process_times_free(struct process_times *times)
 {
     free(times->elapsed);

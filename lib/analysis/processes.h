@@ -45,6 +45,9 @@ struct process_times {
 struct process_times process_times_new(struct selection *selection, const char *region);
 void process_times_free(struct process_times *times);
 
+/* Adds up one of those arrays over the chosen processes that have a time. */
+double process_times_sum(const struct selection *selection, const double *seconds);
+
 /* Over the processes that have times; NAN where there are none. */
 struct efficiency {
     size_t processes;

@@ -1,11 +1,9 @@
 """Times the import of 4,096 TAU text profiles of 359 rows beside `cat` of the same files."""
-import os
 import random
-import subprocess
-import time
 
 from other_tools import Event, Timer, write_tau
 from support import RANKPROF, by, scratch_directory, view
+from timing import measure
 
 RANKS = 4096
 FUNCTIONS = 167
@@ -49,26 +47,17 @@ def write_profiles(directory):
                         metadata=metadata)
 
 
-def measure(command, directory):
-    """Returns the seconds and the peak memory in MB."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=directory, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command[0]
-    return time.perf_counter() - start, usage.ru_maxrss / 1000
-
-
 def main():
     directory = scratch_directory()
     output = directory / "profile.db"
     files = list(write_profiles(directory / "tau"))
     commands = ["cat", *(path.name for path in files)], [RANKPROF, "import", ".", "-o", output]
-    runs = [[measure(command, directory / "tau") for command in commands] for _ in range(5)]
+    runs = [[measure(*command, cwd=directory / "tau") for command in commands] for _ in range(5)]
     assert by("function", view(output, "mpi"))["MPI_Wait"]["calls"] == 200 * RANKS
 
     print(f"Import of {RANKS:,} TAU text profiles of {files[0].read_text().split()[0]} rows and "
           f"{files[0].stat().st_size / 1000:.0f} kB, warm cache, best of {len(runs)}")
-    (cat, _), (seconds, memory) = (min(measured) for measured in zip(*runs))
+    (cat, _, _), (seconds, _, memory) = (min(measured) for measured in zip(*runs))
     print(f"  cat              {cat:6.2f} s")
     print(f"  rankprof import  {seconds:6.2f} s  {seconds / cat:.1f} x cat (target: at most 5), "
           f"{memory:.0f} MB")

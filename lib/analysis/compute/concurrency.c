@@ -37,9 +37,7 @@ static double elapsed_in(struct selection *selection, const char *region)
     if (!region)
         return selection_elapsed(selection);
     struct process_times times = process_times_new(selection, region);
-    double sum = 0;
-    for (size_t index = 0; index < selection->count; index++)
-        sum += fmax(times.elapsed[selection->processes[index]], 0);
+    double sum = process_times_sum(selection, times.elapsed);
     process_times_free(&times);
     return sum;
 }

@@ -43,9 +43,7 @@ static bool calls_overlap(const struct selection *selection)
 static double overlapping_mpi_time(struct selection *selection, const char *path)
 {
     struct process_times times = process_times_new(selection, path);
-    double sum = 0;
-    for (size_t i = 0; i < selection->count; i++)
-        sum += fmax(times.mpi_time[selection->processes[i]], 0);
+    double sum = process_times_sum(selection, times.mpi_time);
     process_times_free(&times);
     return sum;
 }
