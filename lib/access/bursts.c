@@ -29,7 +29,7 @@ bool bursts_in_program(void)
 
 void bursts_resume(void)
 {
-    if (own_watcher && watcher_resume(own_watcher))
+    if (own_watcher && !watcher_in_call(own_watcher) && watcher_resume(own_watcher))
         engine_enter(own_watcher->engine);
 }
 

@@ -23,7 +23,7 @@ void observer_begin(struct observer *observer, uint64_t round, bool has_company)
     observer->first_set = round % ONE_IN * SAMPLED_SETS;
     observer->has_company = has_company;
     observer->accesses = observer->counted = observer->examined = observer->checkpoint = 0;
-    observer->until_examined = (int64_t)hash_bits(round, 14);
+    observer->until_examined = (int)hash_bits(round, 2);
     observer->began = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     ladder_empty(&observer->ladder);
 }
@@ -52,7 +52,7 @@ static size_t draw_sample(struct observer *observer, const uint64_t *records, si
 static void simulate(struct observer *observer, uint64_t record)
 {
     struct tally *tally = &observer->tally;
-    uint16_t site = record_site(record);
+    uint16_t site = tally_site_of(tally, record);
     enum access_kind kind = tally->sites[site].kind;
     if (site == NO_SITE || kind == ACCESS_STREAM)
         return;
@@ -92,10 +92,11 @@ static void take_step(struct access_site *site, int64_t step)
 
 static void examine(struct observer *observer, const uint64_t *records, size_t count)
 {
+    struct tally *tally = &observer->tally;
     observer->batch++;
     observer->examined += count;
     for (size_t i = 0; i < count; i++) {
-        struct access_site *site = tally_visit(&observer->tally, record_site(records[i]));
+        struct access_site *site = tally_visit(tally, tally_site_of(tally, records[i]));
         site->burst.accesses++;
         if (site->batch == observer->batch)
             take_step(site, (int64_t)(records[i] - site->last_address));
@@ -106,7 +107,7 @@ static void examine(struct observer *observer, const uint64_t *records, size_t c
             site->data_address = record_address(records[i]);
     }
     if (observer->has_company)
-        sharing_examine(&observer->sharer, &observer->tally, records, count);
+        sharing_examine(&observer->sharer, tally, records, count);
 }
 
 static void check_whether_late(struct observer *observer)
@@ -125,13 +126,13 @@ void observer_take(struct observer *observer, const uint64_t *records, size_t co
         simulate(observer, observer->sample[i]);
     if (observer->ladder.counting) {
         observer->counted += count;
-        observer->until_examined -= (int64_t)count;
+        observer->until_examined--;
     }
     if (observer->until_examined < 0) {
         examine(observer, records, count);
-        /* At random, so as not to keep step with a loop. */
+        /* At random, so as not to keep step with a loop; a short batch has the same chance. */
         uint64_t batch = observer->batch;
-        observer->until_examined = (int64_t)hash_bits(batch * batch, 17);
+        observer->until_examined = (int)hash_bits(batch * batch, 5);
     }
     observer->accesses += count;
     observer->ladder.counting = observer->accesses >= WARM_UP;
@@ -159,6 +160,7 @@ static void name_data(struct observer *observer, const struct code_map *map, uin
 {
     struct access_site *site = &observer->tally.sites[number];
     uintptr_t address = site->data_address;
+    observer->tally.region = site->region;
     struct link_key key = {.frame = tally_frame(&observer->tally, number), .link = LINK_STACK};
     if (code_map_overlaps(map, address, 1)) {
         /* Each address costs a frame, so it stands for ever more of the later ones. */
@@ -182,6 +184,7 @@ bool observer_end(struct observer *observer, const struct code_map *map, double 
     bool counts = observer->counted >= LEAST_COUNTED && observer->examined > 0;
     if (counts) {
         double all = unseen + (double)observer->accesses;
+        weights.observed = (double)observer->accesses / (double)observer->examined;
         weights.examined = all / (double)observer->examined;
         weights.sampled = all / (double)observer->counted * ONE_IN;
         weights.counted_place =

@@ -15,9 +15,9 @@ struct observer {
     bool has_company;   /* the process has other threads */
     unsigned first_set; /* of this burst's sample */
     uint32_t batch;     /* counts the examined ones */
-    int64_t until_examined;
-    uint64_t accesses; /* of this burst */
-    uint64_t counted;  /* those after the warm-up */
+    int until_examined; /* batches */
+    uint64_t accesses;  /* of this burst */
+    uint64_t counted;   /* those after the warm-up */
     uint64_t examined;
     uint64_t counted_places, traced_places; /* since the last burst ended */
     uint64_t checkpoint; /* accesses when the ladder's new lines were last looked at */

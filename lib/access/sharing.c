@@ -70,9 +70,9 @@ static void publish(const struct sharer *sharer, struct tally *tally, const stru
         compare(tally, &mine, &other);
 }
 
-static void add_to_visit(struct sharer *sharer, const struct tally *tally, uint64_t record)
+static void add_to_visit(struct sharer *sharer, struct tally *tally, uint64_t record)
 {
-    uint16_t site = record_site(record);
+    uint16_t site = tally_site_of(tally, record);
     enum access_kind kind = tally->sites[site].kind;
     if (site == NO_SITE || kind > ACCESS_MODIFY)
         return;

@@ -1,6 +1,8 @@
 /* The tables of sites and links, and how they are saved. */
 #include "access/tally.h"
 
+#include <string.h>
+
 /* The rungs of a site with a smaller share of the thread's fetches are not worth their rows. */
 #define LEAST_SAVED_SHARE 1e-5
 
@@ -12,19 +14,20 @@ static void add_reserved_sites(struct tally *tally)
     tally->site_bytes[OTHER_SITES] = sizeof(uint64_t);
 }
 
-uint16_t tally_site(struct tally *tally, const struct operand_site *site, uint32_t code_identity)
+/* NO_SITE if it is new, and there are `limit` sites already. */
+static uint16_t find_site(struct tally *tally, const struct operand_site *site,
+                          uint32_t code_identity, uint16_t region, uint32_t limit)
 {
-    if (tally->site_count == 0)
-        add_reserved_sites(tally);
-    uint16_t slot = hash_bits(site->instruction * 16 + site->operand, SITE_INDEX_BITS);
+    uint64_t mixed = ((uint64_t)region << 48) + site->instruction * 16 + site->operand;
+    uint16_t slot = hash_bits(mixed, SITE_INDEX_BITS);
     for (; tally->site_index[slot]; slot++) {
         const struct access_site *known = &tally->sites[tally->site_index[slot]];
         if (known->instruction == site->instruction && known->operand == site->operand &&
-            known->code_identity == code_identity)
+            known->code_identity == code_identity && known->region == region)
             return tally->site_index[slot];
     }
-    if (tally->site_count == MAX_SITES)
-        return OTHER_SITES;
+    if (tally->site_count >= limit)
+        return NO_SITE;
     uint16_t number = tally->site_index[slot] = tally->site_count++;
     tally->site_bytes[number] = site->bytes;
     tally->sites[number] = (struct access_site){
@@ -32,8 +35,29 @@ uint16_t tally_site(struct tally *tally, const struct operand_site *site, uint32
         .operand = site->operand,
         .kind = site->kind,
         .code_identity = code_identity,
+        .region = region,
     };
     return number;
+}
+
+uint16_t tally_site(struct tally *tally, const struct operand_site *site, uint32_t code_identity)
+{
+    if (tally->site_count == 0)
+        add_reserved_sites(tally);
+    uint16_t number = find_site(tally, site, code_identity, 0, MAX_SITES);
+    return number == NO_SITE ? OTHER_SITES : number;
+}
+
+/* What finds no room counts as outside all regions. */
+uint16_t tally_find_twin(struct tally *tally, uint16_t number)
+{
+    struct access_site *site = &tally->sites[number];
+    if (number == OTHER_SITES)
+        return number;
+    struct operand_site operand = {site->instruction, site->operand, tally->site_bytes[number],
+                                   site->kind};
+    site->twin = find_site(tally, &operand, site->code_identity, tally->region, MAX_SITES * 3 / 4);
+    return site->twin == NO_SITE ? number : site->twin;
 }
 
 uint32_t tally_frame(struct tally *tally, uint16_t number)
@@ -54,12 +78,12 @@ struct rung_counts *tally_rungs(struct tally *tally, uint16_t number)
 
 static struct link *find_link(struct tally *tally, struct link_key key)
 {
-    uint64_t mixed =
-        ((uint64_t)key.frame << 36) + ((uint64_t)key.other << 8) + key.link * 16 + key.rung;
+    key.region = tally->region;
+    uint64_t mixed = ((uint64_t)key.frame << 40) + ((uint64_t)key.other << 20) +
+                     ((uint64_t)key.region << 8) + key.link * 16 + key.rung;
     for (uint16_t slot = hash_bits(mixed, LINK_BITS);; slot++) {
         struct link *link = &tally->links[slot];
-        if (link->key.frame == key.frame && link->key.other == key.other &&
-            link->key.link == key.link && link->key.rung == key.rung)
+        if (memcmp(&link->key, &key, sizeof key) == 0)
             return link;
         if (link->key.frame)
             continue;
@@ -103,6 +127,7 @@ void tally_end_burst(struct tally *tally, struct burst_weights weights)
         uint16_t number = tally->listed[tally->listed_count - 1];
         struct access_site *site = &tally->sites[number];
         tally_frame(tally, number);
+        site->observed += site->burst.accesses * weights.observed;
         site->accesses += site->burst.accesses * weights.examined;
         site->fetches += site->burst.fetches * weights.sampled;
         site->narrow_fetches += site->burst.narrow_fetches * weights.sampled;
@@ -128,7 +153,7 @@ static void save_rungs(const struct access_site *site, struct encoder *encoder)
                      .misses = counts.misses, .unsure = counts.unsure,
                      .evictions = counts.evictions, .used_bytes = counts.used_bytes,
                      .writebacks = counts.writebacks, .written_bytes = counts.written_bytes,
-                     .unread = counts.unread);
+                     .unread = counts.unread, .region = site->region);
     }
 }
 
@@ -145,7 +170,8 @@ void tally_save(const struct tally *tally, double scale, struct encoder *encoder
                  .accesses = site->accesses * scale, .fetches = site->fetches * scale,
                  .narrow_fetches = site->narrow_fetches * scale, .steps = site->steps,
                  .random_steps = site->random_steps, .stride_steps = site->stride_steps,
-                 .stride_bytes = site->stride_bytes);
+                 .stride_bytes = site->stride_bytes, .region = site->region,
+                 .observed = site->observed);
         if (site->rungs && site->fetches >= fetches * LEAST_SAVED_SHARE)
             save_rungs(site, encoder);
     }
@@ -156,6 +182,6 @@ void tally_save(const struct tally *tally, double scale, struct encoder *encoder
         if (link->count > 0)
             SAVE_ROW(encoder, access_links, .frame = link->key.frame, .link = link->key.link,
                      .other = link->key.other, .rung = link->key.rung,
-                     .count = link->count * (is_estimate ? scale : 1));
+                     .count = link->count * (is_estimate ? scale : 1), .region = link->key.region);
     }
 }

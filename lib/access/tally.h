@@ -40,9 +40,11 @@ struct access_site {
     uint64_t data_address; /* one that missed or was shared in this burst; else 0 */
     struct rung_counts *rungs;
     uint64_t steps, random_steps, stride_steps, stride_bytes;
-    double accesses, fetches, narrow_fetches;
+    double observed, accesses, fetches, narrow_fetches;
     uintptr_t instruction;
     uint32_t code_identity;
+    uint16_t region;
+    uint16_t twin; /* the same operand in the region that was last asked for */
     uint32_t global_frame;
     uint32_t global_uses; /* bursts in which data_address was that of a global */
 };
@@ -50,8 +52,9 @@ struct access_site {
 struct link_key {
     uint32_t frame;
     uint32_t other;
-    uint16_t link; /* enum access_link */
-    uint16_t rung;
+    uint8_t link; /* enum access_link */
+    uint8_t rung;
+    uint16_t region; /* set by the tally */
 };
 
 struct link {
@@ -61,6 +64,7 @@ struct link {
 };
 
 struct tally {
+    uint16_t region; /* of the accesses that are being counted */
     uint32_t site_count;
     uint32_t fetching_count;
     uint32_t link_count;
@@ -77,6 +81,18 @@ struct tally {
 
 /* The number of the site, which is added if it is new. */
 uint16_t tally_site(struct tally *tally, const struct operand_site *site, uint32_t code_identity);
+
+uint16_t tally_find_twin(struct tally *tally, uint16_t number);
+
+/* Records carry the number of an operand's site outside all regions. It has another in each. */
+static inline uint16_t tally_site_of(struct tally *tally, uint64_t record)
+{
+    uint16_t number = record_site(record);
+    if (!tally->region || number == NO_SITE)
+        return number;
+    uint16_t twin = tally->sites[number].twin;
+    return tally->sites[twin].region == tally->region ? twin : tally_find_twin(tally, number);
+}
 
 /* The site, to be counted in this burst. */
 static inline struct access_site *tally_visit(struct tally *tally, uint16_t number)
@@ -98,6 +114,7 @@ void tally_pending_link(struct tally *tally, struct link_key key, uint32_t count
 
 /* How many events of the whole run one counted event of a burst stands for. */
 struct burst_weights {
+    double observed; /* by an examined one, but of the burst alone */
     double examined;
     double sampled;
     double counted_place;

@@ -42,6 +42,7 @@ uint64_t watcher_account(struct watcher *watcher)
 
 static void set_after_call(struct watcher *watcher, void (*after_call)(void))
 {
+    watcher->thread->after_region_call = after_call;
     if (watcher->thread->calls)
         watcher->thread->calls->after_call = after_call;
 }
@@ -129,6 +130,7 @@ static enum engine_mode observe(struct engine_client *client, const uint64_t *re
 {
     struct watcher *watcher = (struct watcher *)client;
     struct window window = window_now();
+    watcher->observer.tally.region = watcher->thread->region;
     if (place && schedule_counts(budget) &&
         watcher->stage == (records ? STAGE_TRACING : STAGE_PACING))
         observer_take_place(&watcher->observer, place, records);

@@ -73,7 +73,9 @@ enum access_link {
     C(steps, SUM, NUMBER)                                                            \
     C(random_steps, SUM, NUMBER)   /* beyond the next line, and unlike the last */   \
     C(stride_steps, SUM, NUMBER)   /* like the last */                               \
-    C(stride_bytes, SUM, NUMBER)   /* the sum of their lengths */
+    C(stride_bytes, SUM, NUMBER)   /* the sum of their lengths */                    \
+    C(region, KEY, REGION)                                                           \
+    C(observed, SUM, NUMBER)       /* seen in bursts; unknown if regions are too */
 
 /* What became of the sampled accesses that missed the rung below. One whose set was not yet full
  * is left out early in a burst; late in a long one it is a hit or unsure. The rest of the row is on
@@ -90,14 +92,16 @@ enum access_link {
     C(used_bytes, SUM, NUMBER)                                            \
     C(writebacks, SUM, NUMBER)                                            \
     C(written_bytes, SUM, NUMBER)                                         \
-    C(unread, SUM, NUMBER)
+    C(unread, SUM, NUMBER)                                                \
+    C(region, KEY, REGION)
 
 #define ACCESS_LINKS_COLUMNS(C)                 \
     C(frame, KEY, FRAME)                        \
     C(link, KEY, NUMBER) /* enum access_link */ \
     C(other, KEY, FRAME)                        \
     C(rung, KEY, NUMBER)                        \
-    C(count, SUM, NUMBER)
+    C(count, SUM, NUMBER)                       \
+    C(region, KEY, REGION)
 
 #define ACCESS_TABLES(T)                          \
     T(45, access_threads, ACCESS_THREADS_COLUMNS) \

@@ -136,11 +136,8 @@ static void close_until(struct thread_state *thread, struct visits *remaining)
     publish(thread);
 }
 
-void rankprof_region_begin(const char *name)
+static void begin(struct thread_state *thread, const char *name)
 {
-    struct thread_state *thread = thread_attach(THREAD_PROGRAM, 0);
-    if (!thread || !name)
-        return;
     if (!thread->regions) {
         struct thread_regions *fresh = calloc(1, sizeof *fresh);
         if (!fresh)
@@ -162,11 +159,8 @@ void rankprof_region_begin(const char *name)
     publish(thread);
 }
 
-void rankprof_region_end(const char *name)
+static void end(struct thread_state *thread, const char *name)
 {
-    struct thread_state *thread = thread_current();
-    if (!thread || !thread->regions || !name || !recorder_is_running())
-        return;
     if (thread->regions->refused) {
         thread->regions->refused--;
         return;
@@ -178,6 +172,29 @@ void rankprof_region_end(const char *name)
         close_until(thread, visits->enclosing);
     else
         session_note("regions", "the region \"%.60s\" was ended while it was not open", name);
+}
+
+static void finish_call(const struct thread_state *thread)
+{
+    void (*after_call)(void) = thread ? thread->after_region_call : NULL;
+    if (after_call)
+        after_call();
+}
+
+void rankprof_region_begin(const char *name)
+{
+    struct thread_state *thread = thread_attach(THREAD_PROGRAM, 0);
+    if (thread && name)
+        begin(thread, name);
+    finish_call(thread);
+}
+
+void rankprof_region_end(const char *name)
+{
+    struct thread_state *thread = thread_current();
+    if (thread && thread->regions && name && recorder_is_running())
+        end(thread, name);
+    finish_call(thread);
 }
 
 void rankprof_pause(void)

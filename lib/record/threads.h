@@ -17,6 +17,7 @@ struct thread_state {
     _Atomic pid_t id;         /* the kernel's; 0 while no thread owns this state */
     volatile uint32_t region; /* row of the innermost open region, or 0 */
     volatile bool in_burst;   /* slowed by the memory-access analysis, so not to be sampled */
+    void (*volatile after_region_call)(void); /* if set, the last step of a region's begin or end */
     uint64_t instances;
     uint64_t began;
     uint64_t past_lifetime;

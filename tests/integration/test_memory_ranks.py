@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from memory_examples import KIB, MIB, watch
-from support import LIBRARY, MPIEXEC, build, by, line_of, rankprof, run, view
+from support import LIBRARY, MPIEXEC, PREFIX, build, by, line_of, rankprof, run, view
 
 SWEEPS = "memory/sweeps.c"
 ROUNDS = 400
@@ -62,6 +62,36 @@ def test_the_machines_levels_and_the_size_asked_about_are_marked(result):
     first = Path("/sys/devices/system/cpu/cpu0/cache/index0/size")
     if first.exists():
         assert f"{levels['L1']['cache_bytes'] // KIB}K\n" == first.read_text()
+
+
+@pytest.fixture(scope="module")
+def with_regions():
+    program = build("memory/regions.c", f"-I{PREFIX / 'include'}", "-ldl")
+    return watch(program, 100, budget="always")[0]
+
+
+@pytest.mark.parametrize("region, mebibytes, ratios", [
+    ("dense", 4, (1 / 8, 1 / 8)), ("sparse", 4, (1, 1)), ("large", 8, (9 / 16, 9 / 16)),
+    ("brief", 2, (0, 0))])
+def test_a_region_has_its_own_miss_ratios_in_code_that_others_share(with_regions, region, mebibytes,
+                                                                    ratios):
+    curve = by("cache_bytes", view(with_regions, "cache", "--region", region))
+    assert [curve[size]["miss_ratio"] for size in (32 * KIB, MIB)] == pytest.approx(
+        ratios, rel=0.2, abs=0.01)
+    assert curve[MIB]["accesses"] == pytest.approx(100 * mebibytes * MIB / 8, rel=0.25)
+
+
+def test_a_pattern_and_its_finding_belong_to_their_region(with_regions):
+    for name in ("memory-access", "findings"):
+        sparse, dense = ([row["kind"] for row in view(with_regions, name, "--region", region,
+                                                      "--cache-size", "1M")]
+                         for region in ("sparse", "dense"))
+        assert "line_utilization" in sparse and "line_utilization" not in dense
+
+
+def test_a_region_that_the_bursts_hardly_saw_has_no_figures(with_regions):
+    report = rankprof("report", with_regions, "--view", "cache", "--region", "empty")
+    assert "region was too short to judge" in report.stdout + report.stderr
 
 
 def test_a_rank_that_did_not_collect_says_so():

@@ -45,10 +45,8 @@ static double correction(const struct accesses *own, const struct accesses *all)
 void census_correct_sites(struct memory_model *model)
 {
     struct census census = {.profile = model->profile, .index.width = 1};
-    for (size_t n = 1; n <= model->links->count; n++) {
-        const struct access_links_row *link = ROW(model->links, access_links, n);
-        if (!model->links->holders[n - 1] || link->count == FORMAT_UNKNOWN)
-            continue;
+    for (size_t i = 0; i < model->links.count; i++) {
+        const struct access_links_row *link = &model->links.items[i];
         if (link->link == LINK_COUNTED_PLACE) {
             function_of(&census, link->frame)->counted += (double)link->count;
             census.all.counted += (double)link->count;

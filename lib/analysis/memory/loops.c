@@ -22,8 +22,8 @@ struct loops loops_find(const struct memory_model *model)
 {
     struct loops loops = {.profile = model->profile};
     struct key_map sources = {.width = 2};
-    for (size_t n = 1; n <= model->links->count; n++) {
-        const struct access_links_row *link = ROW(model->links, access_links, n);
+    for (size_t i = 0; i < model->links.count; i++) {
+        const struct access_links_row *link = &model->links.items[i];
         if (link->link != LINK_LOOP)
             continue;
         const struct node *branch = profile_node(model->profile, link->frame);

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "analysis/compute/common.h"
 #include "analysis/text.h"
 
 enum {
@@ -14,6 +15,8 @@ enum {
 
 /* How many outcomes the whole program's share is worth to an instruction with few of its own. */
 static const double prior_weight = 0.5;
+
+static const char remedy[] = "Run for 5 s or more, or raise --access-budget.";
 
 uint64_t curve_point_bytes(size_t point)
 {
@@ -52,13 +55,14 @@ static void add_row(enum table_id table, void *total, const void *row)
     }
 }
 
-static void load_sites(struct memory_model *model, struct access_rungs_row pooled[CACHE_RUNGS])
+static void load_sites(struct memory_model *model, const bool *regions,
+                       struct access_rungs_row pooled[CACHE_RUNGS])
 {
     struct key_map index = {.width = 2};
     const struct rows *sites = selection_rows(model->selection, TABLE_access_sites);
     for (size_t n = 1; n <= sites->count; n++) {
         const struct access_sites_row *row = ROW(sites, access_sites, n);
-        if (!sites->holders[n - 1])
+        if (!sites->holders[n - 1] || !regions[row->region])
             continue;
         size_t number = key_map_add(&index, KEY(row->frame, row->kind));
         if (number == model->sites.count)
@@ -70,10 +74,30 @@ static void load_sites(struct memory_model *model, struct access_rungs_row poole
     for (size_t n = 1; n <= rungs->count; n++) {
         const struct access_rungs_row *row = ROW(rungs, access_rungs, n);
         size_t number = key_map_find(&index, KEY(row->frame, row->kind));
-        if (!rungs->holders[n - 1] || number == NOT_FOUND || row->rung >= CACHE_RUNGS)
+        if (!rungs->holders[n - 1] || !regions[row->region] || number == NOT_FOUND ||
+            row->rung >= CACHE_RUNGS)
             continue;
         add_row(TABLE_access_rungs, &model->sites.items[number].rungs[row->rung], row);
         add_row(TABLE_access_rungs, &pooled[row->rung], row);
+    }
+    key_map_free(&index);
+}
+
+static void load_links(struct memory_model *model, const bool *regions)
+{
+    struct key_map index = {.width = 4};
+    const struct rows *links = selection_rows(model->selection, TABLE_access_links);
+    for (size_t n = 1; n <= links->count; n++) {
+        const struct access_links_row *row = ROW(links, access_links, n);
+        /* A loop is the same wherever it was first met. */
+        if (row->link != LINK_LOOP &&
+            (!links->holders[n - 1] || !regions[row->region] || row->count == FORMAT_UNKNOWN))
+            continue;
+        size_t number = key_map_add(&index, KEY(row->frame, row->link, row->other, row->rung));
+        if (number == model->links.count)
+            *ARRAY_APPEND(&model->links) = *row;
+        else
+            add_row(TABLE_access_links, &model->links.items[number], row);
     }
     key_map_free(&index);
 }
@@ -188,32 +212,71 @@ static bool is_modelled(uint64_t bytes)
                         text_quantity((double)most, UNIT_BYTES).text);
 }
 
+/* Older profiles do not say in which region an access lay. */
+static bool knows_regions(struct selection *selection)
+{
+    const struct rows *sites = selection_rows(selection, TABLE_access_sites);
+    for (size_t n = 1; n <= sites->count; n++)
+        if (sites->holders[n - 1] && ROW(sites, access_sites, n)->observed == FORMAT_UNKNOWN)
+            return false;
+    return true;
+}
+
+/* The misses of a region cannot have taken longer than the region. */
+static void narrow_to_region(struct memory_model *model, struct coverage *coverage,
+                             const char *region)
+{
+    struct process_times times = process_times_new(model->selection, region);
+    double share =
+        process_times_sum(model->selection, times.elapsed) / selection_elapsed(model->selection);
+    process_times_free(&times);
+    model->thread_seconds *= fmin(share, 1);
+    model->elapsed_seconds *= fmin(share, 1);
+    coverage->total.observed = 0;
+    for (size_t i = 0; i < model->sites.count; i++)
+        coverage->total.observed += model->sites.items[i].row.observed;
+}
+
+/* If not, the table says why. */
+static bool can_judge(struct table *table, struct selection *selection,
+                      const struct coverage *coverage, const char *region)
+{
+    if (!coverage->collected)
+        table_absent(table, "Memory accesses were not recorded on these ranks; "
+                            "rankprof run --collect memory-access records them.");
+    else if (region && !knows_regions(selection))
+        table_absent(table, "An older rankprof recorded these accesses, without their regions.");
+    else if (coverage->total.observed < LEAST_TO_JUDGE)
+        table_absent(table, "The %s was too short to judge: the bursts saw %s accesses. %s",
+                     region ? "region" : "run",
+                     text_quantity((double)coverage->total.observed, UNIT_COUNT).text, remedy);
+    else
+        return true;
+    return false;
+}
+
 enum model_outcome model_load(struct memory_model *model, struct table *table,
                               struct profile *profile, const struct view_request *request)
 {
-    static const char remedy[] = "Run for 5 s or more, or raise --access-budget.";
     *model = (struct memory_model){.profile = profile};
     if ((request->cache_bytes && !is_modelled(request->cache_bytes)) ||
         !(model->selection = request_selection(profile, request)))
         return MODEL_FAILED;
     struct coverage coverage = coverage_of(model->selection);
-    struct short_text observed = text_quantity((double)coverage.total.observed, UNIT_COUNT);
-    if (coverage.total.observed < LEAST_TO_JUDGE) {
-        if (coverage.collected)
-            table_absent(table, "The run was too short to judge: the bursts saw %s accesses. %s",
-                         observed.text, remedy);
-        else
-            table_absent(table, "Memory accesses were not recorded on these ranks; "
-                                "rankprof run --collect memory-access records them.");
+    struct access_rungs_row pooled[CACHE_RUNGS] = {0};
+    bool *regions = regions_within(profile, request->region);
+    load_sites(model, regions, pooled);
+    load_links(model, regions);
+    free(regions);
+    model->thread_seconds = (double)coverage.total.counted_time / 1e9;
+    model->elapsed_seconds = coverage.seconds;
+    if (request->region)
+        narrow_to_region(model, &coverage, request->region);
+    if (!can_judge(table, model->selection, &coverage, request->region)) {
         model_free(model);
         return MODEL_ABSENT;
     }
-    struct access_rungs_row pooled[CACHE_RUNGS] = {0};
-    model->thread_seconds = (double)coverage.total.counted_time / 1e9;
-    model->elapsed_seconds = coverage.seconds;
-    load_sites(model, pooled);
     load_caches(model);
-    model->links = selection_rows(model->selection, TABLE_access_links);
     census_correct_sites(model);
     for (size_t i = 0; i < model->sites.count; i++)
         build_curve(&model->sites.items[i], pooled);
@@ -226,12 +289,13 @@ enum model_outcome model_load(struct memory_model *model, struct table *table,
     table_note(
         table,
         "Estimates from %s accesses seen in bursts, for a 16-way cache of each thread's own.",
-        observed.text);
+        text_quantity((double)coverage.total.observed, UNIT_COUNT).text);
     return MODEL_READY;
 }
 
 void model_free(struct memory_model *model)
 {
     free(model->sites.items);
+    free(model->links.items);
     selection_free(model->selection);
 }

@@ -25,7 +25,7 @@ struct memory_model {
     struct profile *profile;
     struct selection *selection;
     ARRAY(struct memory_site) sites;
-    const struct rows *links;
+    ARRAY(struct access_links_row) links; /* one for each frame, kind, other frame and rung */
     struct access_caches_row caches[MAX_MACHINE_CACHES]; /* ascending */
     size_t cache_count;
     unsigned judged_rungs;  /* how many of the smallest have any evidence */

@@ -35,11 +35,8 @@ const struct access_links_row *const *links_from(const struct pattern_search *se
 
 static void index_links(struct pattern_search *search)
 {
-    const struct rows *links = search->model->links;
-    for (size_t n = 1; n <= links->count; n++) {
-        const struct access_links_row *link = ROW(links, access_links, n);
-        if (!links->holders[n - 1] || link->count == FORMAT_UNKNOWN)
-            continue;
+    for (size_t i = 0; i < search->model->links.count; i++) {
+        const struct access_links_row *link = &search->model->links.items[i];
         size_t number = key_map_add(&search->linked_frames, KEY(link->frame));
         if (number == search->links.count)
             ARRAY_APPEND(&search->links);
@@ -230,13 +227,11 @@ static enum pattern_kind judge_link(const struct pattern_search *search,
 /* Lines that come from another core count beside the misses of the core's largest own cache. */
 static double search_sharing(struct pattern_search *search, struct key_map *kept, uint64_t bytes)
 {
-    const struct rows *links = search->model->links;
     struct gathering gathering = {.index.width = 3};
     double all_fetches = fetches_at(search->model, bytes), cost = 0;
-    for (size_t n = 1; n <= links->count; n++) {
-        const struct access_links_row *link = ROW(links, access_links, n);
-        if (!links->holders[n - 1] || link->link < LINK_FALSE_SHARING ||
-            link->link > LINK_TRANSFER || link->count == FORMAT_UNKNOWN)
+    for (size_t i = 0; i < search->model->links.count; i++) {
+        const struct access_links_row *link = &search->model->links.items[i];
+        if (link->link < LINK_FALSE_SHARING || link->link > LINK_TRANSFER)
             continue;
         struct evidence evidence;
         enum pattern_kind kind = judge_link(search, link, &evidence);
