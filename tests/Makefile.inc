@@ -22,7 +22,7 @@ stage: all
 check-mpi:
 	$(MAKE) check TESTS='$(MPI_TESTS)'
 
-# For example: make pytest T='tests/integration/test_fortran.py -k f08'
+# For example: make pytest T='tests/integration/test_bindings.py -k f08'
 pytest: stage
 	@$(TEST_SETTINGS) cd $(srcdir) && $(PYTEST) $(T)
 

@@ -1,18 +1,7 @@
 """Gives each test its own working directory, and reports results to Automake as TAP."""
-import fcntl
-
 import pytest
 
-from urgent import holding
-
 results = []
-
-
-@pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_protocol():
-    """Lets a timed launch wait until this test has ended."""
-    with holding("tests", fcntl.LOCK_SH):
-        yield
 
 
 @pytest.fixture(autouse=True)
