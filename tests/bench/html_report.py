@@ -4,10 +4,9 @@ It needs 3.5 GB in the temporary directory, unless HTML_PROFILE names the large 
 import os
 import shutil
 import subprocess
-import sys
 
-from merge import GENERATOR, measure, show
-from support import BUILD, RANKPROF, SOURCE, rankprof, run, scratch_directory
+from support import BUILD, GENERATOR, RANKPROF, SOURCE, has_part, rankprof, run, scratch_directory
+from timing import least, show
 
 PACKAGES = BUILD / "tools" / "viewer" / "packages"
 
@@ -20,7 +19,7 @@ def generated(directory, ranks):
 
 
 def time_report(name, profile, page, targets):
-    figures = min(measure(RANKPROF, "html", profile, "-o", page) for _ in range(3))
+    figures = least(RANKPROF, "html", profile, "-o", page)
     show(f"html, {name}", figures, f"writes {page.stat().st_size / 1e6:.1f} MB{targets}")
     chromium = shutil.which("chromium")
     if not chromium or not PACKAGES.exists():
@@ -32,9 +31,9 @@ def time_report(name, profile, page, targets):
 
 
 def main():
-    if "#define WITH_VIEWER 1" not in (BUILD / "config.h").read_text():
+    if not has_part("VIEWER"):
         print("This build has no HTML viewer to time.")
-        sys.exit()
+        return
     directory = scratch_directory()
     print(f"{'HTML report, best of 3':36}  elapsed      CPU    memory", flush=True)
     time_report("512 ranks", generated(directory, 512), directory / "small.html", "")

@@ -5,13 +5,11 @@ import time
 from pathlib import Path
 
 from jobs import eventually, started
-from support import MPIEXEC, RANKPROF, build, scratch_directory
+from support import MELT, MPIEXEC, PROFILED, build, scratch_directory
 from timing import measure_ranks
 
 ROUNDS = 15
-MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 SNAPSHOT_SECONDS = int(sys.argv[1]) if len(sys.argv) > 1 else 60
-PROFILER = [RANKPROF, "run", "-o", "result"]
 
 
 def report(what, plain, profiled, unit, target):
@@ -22,7 +20,7 @@ def report(what, plain, profiled, unit, target):
 def start_and_end():
     program = build("bystander.c")
     best = [min(times) for times in zip(*(
-        [measure_ranks(1, *way, program, "nothing")[0] for way in ([], PROFILER)]
+        [measure_ranks(1, *way, program, "nothing")[0] for way in ([], PROFILED)]
         for _ in range(ROUNDS)))]
     report("start and end", best[0] * 1e3, best[1] * 1e3, "ms", 30)
 
@@ -32,12 +30,12 @@ def memory():
         print("memory: skipped, because LAMMPS is not installed (Debian: lammps, lammps-examples)")
         return
     peaks = [measure_ranks(4, *way, "lmp", "-in", MELT, "-log", "none")[1]
-             for way in ([], PROFILER)]
+             for way in ([], PROFILED)]
     report("peak memory of a LAMMPS rank", *peaks, "MB", 8)
 
 
 def snapshots():
-    with started(MPIEXEC, "-n", 1, *PROFILER, "sh", "-c", 'echo $$ >pid; exec "$0" never 0',
+    with started(MPIEXEC, "-n", 1, *PROFILED, "sh", "-c", 'echo $$ >pid; exec "$0" never 0',
                  build("endings.c")):
         pid = eventually(lambda: Path("log.0").exists() and Path("pid").read_text().strip())
         time.sleep(SNAPSHOT_SECONDS)

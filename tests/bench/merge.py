@@ -9,10 +9,9 @@ import sys
 from pathlib import Path
 
 from rank_files import query
-from support import BUILD, RANKPROF, run, scratch_directory
+from support import GENERATOR, RANKPROF, run, scratch_directory
 from timing import measure, show
 
-GENERATOR = BUILD / "tests" / "bench" / "generate_ranks"
 CALLS_PER_RANK = sum(1000 * (1 + path % 4) for path in range(300))
 
 

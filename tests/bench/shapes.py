@@ -5,10 +5,9 @@ import os
 import sys
 from pathlib import Path
 
-from support import RANKPROF, SOURCE, build, require, scratch_directory
-from timing import measure, measure_ranks, show, view_names
+from support import MELT, RANKPROF, SOURCE, build, require, scratch_directory, view_names
+from timing import measure, measure_ranks, show
 
-MELT = "/usr/share/lammps/examples/melt/in.melt"
 SIZES = {"paths": (5000, 50000), "depth": (1000, 10000), "threads": (26, 256)}
 COMMANDS = {
     "report": "report result",

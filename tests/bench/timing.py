@@ -5,7 +5,7 @@ import subprocess
 import time
 from typing import NamedTuple
 
-from support import SOURCE, build, mpirun, rankprof
+from support import SOURCE, build, mpirun
 
 
 class Figures(NamedTuple):
@@ -37,8 +37,3 @@ def measure_ranks(ranks, *command):
 
 def show(name, figures, remark=""):
     print("  {:34} {:6.2f} s {:6.2f} s {:6.0f} MB  {}".format(name, *figures, remark), flush=True)
-
-
-def view_names():
-    listing = rankprof("report", "--help").stdout.split("Views:")[1].split("Examples:")[0]
-    return re.findall(r"^  (\S+)", listing, re.MULTILINE)

@@ -1,8 +1,8 @@
 """How long each view takes: of a merged file given as the argument, or else of a run on 4 ranks."""
 import sys
 
-from support import PREFIX, RANKPROF, build, profile, view
-from timing import least, view_names
+from support import PREFIX, RANKPROF, build, profile, view, view_names
+from timing import least
 
 
 def main():

@@ -5,15 +5,11 @@ from pathlib import Path
 import pytest
 
 from compute_support import HIGHEST_RATE, total
-from support import RANKPROF, mpirun, require, run, view
-
-MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+from support import MELT, RANKPROF, mpirun, require, require_lammps, run, view
 
 
 def test_lammps_agrees_with_perf(tmp_path):
-    lammps, perf = require("lmp", "lammps"), require("perf", "linux-perf")
-    if not MELT.exists():
-        pytest.skip(f"{MELT} is missing (Debian: lammps-examples)")
+    lammps, perf = require_lammps(), require("perf", "linux-perf")
     Path("in.melt").write_text(re.sub(r"(?m)^run\s.*", "run 2500", MELT.read_text()))
     # Both watch the same run.
     mpirun(1, perf, "record", "-q", "-e", "task-clock:u", "-F", 2999, "-o", "perf.data", "--",

@@ -1,10 +1,9 @@
 """Writes rank files from docs/formats.md alone, without any of rankprof's code."""
-import json
 import struct
 import zlib
 from pathlib import Path
 
-from support import rankprof
+from support import rows_of
 
 SECOND = 10**9
 RUNNING, FINISHED, INTERRUPTED = range(3)
@@ -105,5 +104,4 @@ def write_launch(size, ranks=None, calls=1, directory="result", **process):
 
 
 def query(path, sql, *options):
-    rows = json.loads(rankprof("query", path, sql, "--format", "json", *options).stdout)["rows"]
-    return [tuple(row.values()) for row in rows]
+    return [tuple(row.values()) for row in rows_of("query", path, sql, *options)]

@@ -3,6 +3,7 @@ import atexit
 import functools
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -18,6 +19,9 @@ PREFIX = Path(os.environ["RANKPROF_TEST_PREFIX"])
 RANKPROF = PREFIX / "bin" / "rankprof"
 LIBRARY = PREFIX / "lib" / "librankprof.so"
 SANITIZED = b"libasan.so" in LIBRARY.read_bytes()
+PROFILED = [RANKPROF, "run", "-o", "result"]
+GENERATOR = BUILD / "tests" / "bench" / "generate_ranks"
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 MPI = os.environ["RANKPROF_TEST_MPI"]
 OPEN_MPI = MPI.startswith("Open MPI")
 MPIEXEC = os.environ["MPIEXEC"]
@@ -87,9 +91,18 @@ def profile(ranks, *command, options=(), **run_options):
     return result
 
 
+def rows_of(command, *arguments, **options):
+    """The rows of any subcommand that prints a table."""
+    return json.loads(rankprof(command, "--format", "json", *arguments, **options).stdout)["rows"]
+
+
 def view(path, name, *options):
-    output = rankprof("report", path, "--view", name, "--format", "json", *options).stdout
-    return json.loads(output)["rows"]
+    return rows_of("report", path, "--view", name, *options)
+
+
+def view_names():
+    listing = rankprof("report", "--help").stdout.split("Views:")[1].split("Examples:")[0]
+    return re.findall(r"^  (\S+)", listing, re.MULTILINE)
 
 
 def by(column, rows):
@@ -111,6 +124,15 @@ def require(program, package):
     return shutil.which(program) or pytest.skip(f"{program} is not installed (Debian: {package})")
 
 
+def require_lammps():
+    """Returns the path of LAMMPS if this build can profile it on MELT, or skips the test."""
+    if not OPEN_MPI:
+        pytest.skip("Debian's LAMMPS is built for Open MPI")
+    if not MELT.exists():
+        pytest.skip(f"{MELT} is missing (Debian: lammps-examples)")
+    return require("lmp", "lammps")
+
+
 def hpcc_input(size):
     """Debian's example input for HPCC, with this problem size and a 1 x 2 grid."""
     lines = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text().splitlines()
@@ -124,12 +146,21 @@ def traffic(path, *options):
             for row in view(path, "mpi", *options)}
 
 
+def barriers(path="result"):
+    return traffic(path)["Barrier"][0]
+
+
 def matrix(path, with_jobs=False):
     """The messages and bytes from each rank to each other."""
     def end(row, name):
         return (row[name + "_job"], row[name]) if with_jobs else row[name]
     return {(end(row, "source"), end(row, "destination")): (row["messages"], row["bytes"])
             for row in view(path, "matrix")}
+
+
+def has_part(name):
+    """Whether the build has an optional part, such as VIEWER."""
+    return f"#define WITH_{name} 1" in (BUILD / "config.h").read_text()
 
 
 def has_function(name):

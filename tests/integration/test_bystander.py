@@ -8,20 +8,15 @@ from pathlib import Path
 import pytest
 
 from jobs import messages
-from support import (LIBRARY, LINK_LIBRARY, MPI, OPEN_MPI, RANKPROF, SANITIZED, build, by, mpirun,
-                     rankprof, require, run, view)
+from support import (LIBRARY, LINK_LIBRARY, MPI, OPEN_MPI, PROFILED, SANITIZED, barriers, build,
+                     mpirun, rankprof, require, run, view)
 
-PROFILED = [RANKPROF, "run", "-o", "result"]
 PRELOADED = ["env", f"LD_PRELOAD={LIBRARY}", "RANKPROF_OUTPUT=result"]
 OTHER_MPI = ("mpich", "MPICH") if OPEN_MPI else ("openmpi", "Open MPI")
 
 
 def rank_files(directory="."):
     return sorted(Path(directory).rglob("*.rprof"))
-
-
-def barriers(path="result"):
-    return by("function", view(path, "mpi"))["MPI_Barrier"]["calls"]
 
 
 @pytest.mark.parametrize("what", ["signals", "children", "descriptors", "atexit", "chdir"])

@@ -1,13 +1,11 @@
 """Serial sections, imbalance, bindings and waits agree with what was planted."""
-import os
-
 import pytest
 
 from compute_support import COMPUTE, build_serial, profile_alone, total
 from support import build, by, line_of, profile, rankprof, require, view
+from urgent import CORES
 
-CPUS = sorted(os.sched_getaffinity(0))
-needs_two_cores = pytest.mark.skipif(len(CPUS) < 2, reason="needs two cores")
+needs_two_cores = pytest.mark.skipif(len(CORES) < 2, reason="needs two cores")
 
 
 def phases(*arguments, **options):
@@ -64,12 +62,12 @@ def test_the_serial_fraction_of_posix_threads_is_found():
         0.4, abs=0.04)
     busy = by("busy_threads", view(result, "concurrency"))
     assert set(busy) == {0, 1, 2} and busy[2]["time"] >= 0.5 * 2.012
-    assert busy[1]["time"] >= 0.36 * 2.012 and busy[1]["cores"] == len(CPUS)
+    assert busy[1]["time"] >= 0.36 * 2.012 and busy[1]["cores"] == len(CORES)
 
 
 def test_two_threads_on_one_core_are_oversubscribed():
     taskset = require("taskset", "util-linux")
-    result, _ = profile_alone(taskset, "-c", CPUS[0], build_serial("phases.c", "-fopenmp"),
+    result, _ = profile_alone(taskset, "-c", CORES[0], build_serial("phases.c", "-fopenmp"),
                               "pthreads", 2, 0.2)
     (row,) = view(result, "binding")
     assert (row["threads"], row["cores"], row["oversubscribed"]) == (2, 1, True)
@@ -77,7 +75,7 @@ def test_two_threads_on_one_core_are_oversubscribed():
 
 def test_ranks_bound_to_one_core_overlap():
     taskset = require("taskset", "util-linux")
-    result = profile(2, taskset, "-c", CPUS[0], build_serial("shares.c"), 0.05)
+    result = profile(2, taskset, "-c", CORES[0], build_serial("shares.c"), 0.05)
     (row,) = view(result, "binding")
     assert (row["ranks"], row["overlapping"], row["oversubscribed"]) == ([0, 1], True, True)
 
@@ -85,7 +83,7 @@ def test_ranks_bound_to_one_core_overlap():
 @needs_two_cores
 def test_ranks_with_a_core_each_do_not_overlap():
     taskset = require("taskset", "util-linux")
-    choose = f'set -- {CPUS[0]} {CPUS[1]}; shift ${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}'
+    choose = f'set -- {CORES[0]} {CORES[1]}; shift ${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}'
     script = f'{choose}; exec {taskset} -c $1 "$0" 0.05'
     rows = view(profile(2, "sh", "-c", script, build_serial("shares.c")), "binding")
     assert [(row["ranks"], row["overlapping"], row["oversubscribed"]) for row in rows] == [

@@ -1,17 +1,15 @@
 """rankprof diff says what changed between runs, and how a program scales."""
 import functools
-import json
 
 import pytest
 
 import urgent
 from rank_files import RUNNING, SECOND, Rank
-from support import OPEN_MPI, SOURCE, build, by, rankprof, view
+from support import OPEN_MPI, SOURCE, build, by, rankprof, rows_of, view
 
 
 def diff(name, *arguments):
-    output = rankprof("diff", "--view", name, "--format", "json", *arguments).stdout
-    return json.loads(output)["rows"]
+    return rows_of("diff", "--view", name, *arguments)
 
 
 @functools.lru_cache(maxsize=None)

@@ -1,11 +1,10 @@
 """The examples' problems, and an imbalance in LAMMPS, are found and are gone once mended."""
-import json
 import re
 
 import pytest
 
 import urgent
-from support import OPEN_MPI, SOURCE, build, line_of, rankprof, require, view
+from support import OPEN_MPI, SOURCE, build, line_of, require_lammps, rows_of, view
 
 EXAMPLES = SOURCE / "examples"
 pytestmark = pytest.mark.skipif(len(urgent.CORES) < 2, reason="two busy ranks need two cores")
@@ -54,13 +53,12 @@ def test_the_matrix_product_spends_its_time_in_the_loop_along_rows():
 
 def lammps(balance):
     """Returns the result, and the mean over the maximum of LAMMPS's own Pair times."""
-    result, output = urgent.profile(2, require("lmp", "lammps"), "-log", "none", "-var", "balance",
+    result, output = urgent.profile(2, require_lammps(), "-log", "none", "-var", "balance",
                                     balance, "-in", SOURCE / "tests" / "data" / "in.half-filled")
     mean, maximum = re.search(r"^Pair +\|.*?\|(.*?)\|(.*?)\|", output, re.MULTILINE).groups()
     return result, float(mean) / float(maximum)
 
 
-@pytest.mark.skipif(not OPEN_MPI, reason="Debian's LAMMPS is built for Open MPI")
 def test_an_imbalance_in_lammps_is_traced_to_the_pair_forces():
     (before, pair_before), (after, pair_after) = lammps(0), lammps(1)
     (finding,) = view(before, "findings")
@@ -69,5 +67,5 @@ def test_an_imbalance_in_lammps_is_traced_to_the_pair_forces():
     assert view(before, "summary")[0]["load_balance"] == pytest.approx(pair_before, abs=0.03)
     assert view(after, "summary")[0]["load_balance"] == pytest.approx(pair_after, abs=0.03)
     assert all(row["gain"] < finding["gain"] / 4 for row in view(after, "findings"))
-    runs = json.loads(rankprof("diff", before, after, "--view=runs", "--format=json").stdout)
-    assert -runs["rows"][1]["change"] == pytest.approx(finding["gain"], rel=0.25)
+    runs = rows_of("diff", before, after, "--view=runs")
+    assert -runs[1]["change"] == pytest.approx(finding["gain"], rel=0.25)

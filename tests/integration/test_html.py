@@ -9,19 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from support import (BUILD, PREFIX, SOURCE, build, profile, rankprof, require, run,
-                     scratch_directory)
+from support import (BUILD, GENERATOR, MELT, PREFIX, SOURCE, build, has_part, profile, rankprof,
+                     require, require_lammps, run, scratch_directory)
 
 BROWSER_TESTS = SOURCE / "tools" / "viewer" / "tests"
 PACKAGES = BUILD / "tools" / "viewer" / "packages"
-MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 HOSTILE = "</script><img src=x onerror=alert(1)>\u00e9"
 SOURCE_TEXT = b"the others wait here"
-
-
-def has_part(name):
-    return f"#define WITH_{name} 1" in (BUILD / "config.h").read_text()
-
 
 pytestmark = pytest.mark.skipif(not has_part("VIEWER"), reason="this build has no HTML viewer")
 
@@ -34,15 +28,8 @@ def subject(ranks, *arguments, options=(), **run_options):
 
 def generated(ranks):
     result = scratch_directory() / "result"
-    run(BUILD / "tests" / "bench" / "generate_ranks", result, ranks, 20)
+    run(GENERATOR, result, ranks, 20)
     return result
-
-
-def lammps():
-    program = require("lmp", "lammps")
-    if not MELT.exists():
-        pytest.skip("the melt example is not installed (Debian: lammps-examples)")
-    return profile(4, program, "-in", MELT, "-log", "none")
 
 
 def memory_example():
@@ -67,7 +54,7 @@ RUNS = {
     "four": lambda: subject(4, options=["--label", HOSTILE, "--collect", "locks"]),
     "two": lambda: subject(2),
     "aborted": lambda: subject(2, "abort", status=None),
-    "lammps": lammps,
+    "lammps": lambda: profile(4, require_lammps(), "-in", MELT, "-log", "none"),
     "memory": memory_example,
     "imported": exported_and_imported,
     "detailed": lambda: generated(512),

@@ -1,12 +1,11 @@
 """rankprof import reads TAU's and mpiP's profiles, and shows what they lack as absent."""
-import json
-
 import pytest
 from pytest import approx
 
 from other_tools import (EVENTS, MAIN, MPIP_REPORT, SOLVE, Timer, call_path_timers, ppk, tau_text,
                          unpacked_ppk, write_tau)
-from support import by, rankprof, view
+from rank_files import query
+from support import by, has_part, rankprof, view
 
 
 def imported(path):
@@ -185,10 +184,8 @@ def test_mpip_sites_that_address_randomisation_split_are_united(tmp_path):
 def test_diff_html_and_query_take_imports(tau, tmp_path):
     first, second = imported(tau), imported(saved(tmp_path / "heat.mpiP", MPIP_REPORT))
     assert "MPI_Allreduce" in rankprof("diff", first, second).stdout
-    output = rankprof("query", first, "SELECT sum(calls) AS n FROM calls WHERE function = "
-                      "'MPI_Send'", "--format", "json").stdout
-    assert json.loads(output)["rows"] == [{"n": 80}]
-    if "html" in rankprof("--help").stdout:
+    assert query(first, "SELECT sum(calls) FROM calls WHERE function = 'MPI_Send'") == [(80,)]
+    if has_part("VIEWER"):
         rankprof("html", first, second, "-o", tmp_path / "page.html")
 
 

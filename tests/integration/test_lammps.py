@@ -1,11 +1,7 @@
 """The main job: unmodified LAMMPS, with the counts that TAU and IPM agree on."""
 import re
 
-import pytest
-
-from support import OPEN_MPI, RANKPROF, mpirun, rankprof, require, traffic, view
-
-MELT = "/usr/share/lammps/examples/melt/in.melt"
+from support import MELT, PROFILED, mpirun, rankprof, require_lammps, traffic, view
 
 
 def thermodynamics(output):
@@ -13,10 +9,8 @@ def thermodynamics(output):
 
 
 def test_melt_on_four_ranks():
-    if not OPEN_MPI:
-        pytest.skip("Debian's LAMMPS is built for Open MPI")
-    command = [require("lmp", "lammps lammps-examples"), "-in", MELT]
-    profiled = mpirun(4, RANKPROF, "run", "-o", "result", "--", *command)
+    command = [require_lammps(), "-in", MELT]
+    profiled = mpirun(4, *PROFILED, "--", *command)
     assert thermodynamics(profiled.stdout) == thermodynamics(mpirun(4, *command).stdout)
     assert "rankprof report" in profiled.stderr
     calls = {name: row[0] for name, row in traffic("result").items()}

@@ -1,15 +1,14 @@
 """Launches that share a directory are told apart, and never mixed."""
-import json
 import os
 
 from rank_files import query, write_launch
-from support import rankprof
+from support import rankprof, rows_of
 
 TOTAL_CALLS = "SELECT sum(calls) FROM calls"
 
 
 def listed(*columns, status=0):
-    rows = json.loads(rankprof("list", "result", "--format", "json", status=status).stdout)["rows"]
+    rows = rows_of("list", "result", status=status)
     return [tuple(row[column] for column in columns) for row in rows]
 
 

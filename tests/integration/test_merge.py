@@ -12,9 +12,8 @@ from pathlib import Path
 
 import pytest
 from rank_files import RUNNING, SECOND, Rank, container, query, section, varint, write_launch
-from support import BUILD, PREFIX, RANKPROF, mpirun, rankprof, run, scratch_directory, view
+from support import GENERATOR, PREFIX, RANKPROF, mpirun, rankprof, run, scratch_directory, view
 
-GENERATOR = BUILD / "tests" / "bench" / "generate_ranks"
 WITH_LITTLE_ROOM = "sh", "-c", 'trap "" XFSZ; ulimit -f 16; exec "$@"', "sh"
 TOTAL_CALLS = "SELECT sum(calls) FROM calls"
 

@@ -11,7 +11,8 @@ import subprocess
 import pytest
 from pytest import approx
 
-from support import PREFIX, RANKPROF, build, by, line_of, profile, rankprof, view
+from support import (PREFIX, RANKPROF, build, by, line_of, profile, rankprof, rows_of, view,
+                     view_names)
 
 NAME = '=1+1, "é" <b>\x1b[31m\nx'
 
@@ -24,11 +25,6 @@ def result():
 
 def text(path, *options, **run_options):
     return rankprof("report", path, *options, **run_options).stdout
-
-
-def view_names():
-    listing = rankprof("report", "--help").stdout.split("Views:")[1].split("Examples:")[0]
-    return re.findall(r"^  (\S+)", listing, re.MULTILINE)
 
 
 def test_sizes_are_binned_by_powers_of_two(result):
@@ -86,7 +82,7 @@ def test_the_source_shows_the_hot_line_and_hotspots_their_uncertainty(result):
 
 
 def test_every_view_has_the_same_rows_as_json_and_csv_and_explains_its_columns(result):
-    terms = {row["term"] for row in json.loads(rankprof("explain", "--format=json").stdout)["rows"]}
+    terms = {row["term"] for row in rows_of("explain")}
     events = {row["event"] for row in view(result, "counters")}
     terms |= events | {f"total_{event}" for event in events}
     for name in view_names():

@@ -1,5 +1,4 @@
 """The ways in, the options of a run, and what a profile says about its process."""
-import json
 import os
 import platform
 import shlex
@@ -11,22 +10,8 @@ from pathlib import Path
 import pytest
 
 from jobs import messages
-from support import (LIBRARY, MPIEXEC, PREFIX, PROGRAMS, RANKPROF, build, by, mpirun, rankprof,
-                     require, run, view)
-
-PROFILED = [RANKPROF, "run", "-o", "result"]
-
-
-def barriers(path="result"):
-    return by("function", view(path, "mpi"))["MPI_Barrier"]["calls"]
-
-
-def query(path, sql):
-    return json.loads(rankprof("query", path, sql, "--format", "json").stdout)["rows"]
-
-
-def launches(path):
-    return json.loads(rankprof("list", path, "--format", "json").stdout)["rows"]
+from support import (LIBRARY, MPIEXEC, PREFIX, PROFILED, PROGRAMS, barriers, build, by, mpirun,
+                     rankprof, require, rows_of, run, view)
 
 
 def linked(package, order, prefix=PREFIX):
@@ -57,7 +42,8 @@ def test_an_installation_works_after_a_move_to_a_path_with_a_blank():
     moved = Path(shutil.copytree(PREFIX, "my tools", symlinks=True)).resolve()
     mpirun(2, moved / "bin" / "rankprof", "run", "-o", "result", build("bystander.c"), "nothing")
     assert barriers() == 4
-    assert any(str(moved) in row["path"] for row in query("result", "SELECT path FROM modules"))
+    modules = rows_of("query", "result", "SELECT path FROM modules")
+    assert any(str(moved) in row["path"] for row in modules)
 
 
 @pytest.mark.parametrize("wrapper", [
@@ -92,7 +78,7 @@ def test_two_launches_at_once_into_one_directory_stay_apart():
             for label, steps in [("short", "20"), ("long", "30")]]
     assert [job.wait(120) for job in jobs] == [0, 0]
     counts = {row["label"]: by("function", view("result", "mpi", "--launch", row["id"]))
-              ["MPI_Allreduce"]["calls"] for row in launches("result")}
+              ["MPI_Allreduce"]["calls"] for row in rows_of("list", "result")}
     assert counts == {"short": 40, "long": 60}
 
 
@@ -105,7 +91,7 @@ def test_the_directory_is_named_after_program_and_job(options, directory):
     job = rankprof("run", *options, "./my app;1", status=9,
                    env={"PBS_JOBID": "88[3].head", "PBS_ARRAY_INDEX": "3", "USER": "ada"})
     assert shlex.split(messages(job)[0])[-1] == directory
-    (row,) = query(directory, "SELECT command, batch_job FROM processes")
+    (row,) = rows_of("query", directory, "SELECT command, batch_job FROM processes")
     assert row == {"command": "'./my app;1'", "batch_job": "88[3].head"}
 
 
@@ -120,7 +106,7 @@ def test_a_profile_holds_settings_and_no_other_variable():
     (rank_file,) = Path("result").glob("*.rprof")
     content = rank_file.read_bytes()
     assert b"hunter2" not in content and b"precondition" not in content
-    (row,) = query("result", "SELECT * FROM processes")
+    (row,) = rows_of("query", "result", "SELECT * FROM processes")
     assert (row["host"], row["cpus"], row["label"]) == (platform.node(), cpu, "first <try>")
     assert 1 << 20 < row["peak_memory"] < 1 << 30
 
