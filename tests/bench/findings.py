@@ -3,9 +3,9 @@ The arguments, if any, name the problems to try; `lammps` is one of them."""
 import os
 import sys
 
+from planted import PROBLEMS, cause_line, gains_and_savings, planted, traced_waits
 from support import scratch_directory, view
 from test_examples import lammps
-from test_findings import PROBLEMS, cause_line, gains_and_savings, planted, traced_waits
 
 
 def beside(estimate, truth):
