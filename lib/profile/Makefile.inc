@@ -52,7 +52,8 @@ tests_bench_generate_ranks_SOURCES = tests/bench/generate_ranks.c
 tests_bench_generate_ranks_LDADD = $(PROFILE_LINK)
 
 OTHER_TESTS += tests/integration/test_launch_grouping.py tests/integration/test_merge.py \
-	tests/integration/test_stored_profiles.py tests/integration/test_symbols.py
+	tests/integration/test_query.py tests/integration/test_stored_profiles.py \
+	tests/integration/test_symbols.py
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/profile_values

@@ -1,6 +1,5 @@
 """The merge gives the values that the ranks wrote, however it is run, and loses nothing."""
 import collections
-import io
 import os
 import random
 import shutil
@@ -68,12 +67,6 @@ def test_threads_and_mpi_processes_give_the_same_file(generated):
            env={"LSAN_OPTIONS": "detect_leaks=0"})
     assert dump("one.db") == dump("three.db") == dump("spread.db")
     assert query("one.db", TOTAL_CALLS) == [(1100 * sum(1000 * (1 + p % 4) for p in range(40)),)]
-
-
-def test_long_csv_has_one_header_and_every_row(generated):
-    rankprof("merge", generated, "-o", "out.db")
-    output = rankprof("query", "out.db", "SELECT rank FROM calls_by_rank", "--format", "csv").stdout
-    assert output.split() == ["rank"] + [str(rank) for rank in range(1100) for _ in range(40)]
 
 
 def test_the_mpi_merge_tells_of_bad_input():
@@ -294,47 +287,7 @@ def test_a_damaged_merged_file_gives_an_error_and_no_numbers(damage):
     assert "out.db: it is damaged" in result.stderr and not result.stdout
 
 
-@pytest.mark.parametrize("sql", [
-    "DELETE FROM texts", "CREATE TABLE t(x)", "ATTACH 'new.db' AS new", "VACUUM INTO 'new.db'",
-    "PRAGMA query_only = OFF", "SELECT 1; DELETE FROM texts", "SELECT load_extension('x')", "",
-])
-def test_a_query_can_only_read(sql):
-    write_launch(1)
-    assert rankprof("query", "result", sql, status=1).stderr.startswith("rankprof: ")
-    assert os.listdir() == ["result"]
-    assert query("result", "SELECT function FROM calls") == [("MPI_Send",)]
-
-
-def test_a_query_prints_every_column_as_it_was_selected():
-    write_launch(1)
-    name = "a::b::" + "c" * 120
-    sql = (f"SELECT 0 AS job, NULL AS label, '/src/a.c' AS file, 7 AS line, '{name}' AS function,"
-           ' 1799077200558510301 AS started_at, 2 AS "(two)"')
-    headings, row = (line.split() for line in rankprof("query", "result", sql).stdout.splitlines())
-    assert headings == ["job", "label", "file", "line", "function", "started_at", "(two)"]
-    assert row == ["0", "-", "/src/a.c", "7", name, "1799077200558510301", "2"]
-
-
 def test_merging_a_merged_file_says_what_to_give():
     write_launch(1)
     rankprof("merge", "result", "-o", "out.db")
     assert "out.db is merged already" in rankprof("merge", "out.db", status=1).stderr
-
-
-def test_every_listed_table_can_be_queried_and_is_documented():
-    write_launch(1)
-    listing = rankprof("query", "result", "--format", "csv").stdout
-    tables = [line.split(",")[0] for line in listing.splitlines()[1:]]
-    assert {"calls", "calls_by_rank", "nodes", "processes"} <= set(tables)
-    manual = (Path(__file__).parents[2] / "docs" / "formats.md").read_text()
-    assert [name for name in tables if f"`{name.replace('_by_rank', '')}`" not in manual] == []
-    query("result", " UNION ".join(f"SELECT count(*) FROM {table}" for table in tables))
-
-
-def test_pandas_loads_totals_and_values_per_rank():
-    pandas = pytest.importorskip("pandas", reason="no pandas (Debian: python3-pandas)")
-    write_launch(3, calls=4)
-    output = rankprof("query", "result", "SELECT * FROM calls_by_rank", "--format", "csv").stdout
-    assert list(pandas.read_csv(io.StringIO(output)).groupby("rank").calls.sum()) == [4, 4, 4]
-    totals = pandas.read_sql("SELECT * FROM calls", sqlite3.connect("result/profile.db"))
-    assert (totals.function[0], totals.caller[0], totals.calls[0]) == ("MPI_Send", "main", 12)
