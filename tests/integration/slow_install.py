@@ -58,7 +58,8 @@ def test_the_tarball_needs_no_maintainer_tools_and_installs_under_destdir(home):
         software/bin/rankprof run -o serial true
         software/bin/rankprof html serial -o page.html""",
             path=f"{home}/absent:{os.environ['PATH']}")
-    assert "staged" not in (home / "software/share/modulefiles/rankprof/0.1.0").read_text()
+    (module_file,) = (home / "software/share/modulefiles/rankprof").iterdir()
+    assert "staged" not in module_file.read_text()
     check_main_job(home)
 
 

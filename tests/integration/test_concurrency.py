@@ -2,7 +2,7 @@
 import pytest
 
 from compute_support import COMPUTE, build_serial, profile_alone, total
-from support import build, by, line_of, profile, rankprof, require, view
+from support import build, by, line_of, profile, rankprof, require, run, view
 from urgent import CORES
 
 needs_two_cores = pytest.mark.skipif(len(CORES) < 2, reason="needs two cores")
@@ -94,10 +94,9 @@ def test_ranks_with_a_core_each_do_not_overlap():
 def waits(request):
     """The view, and the waits that the program timed itself, with each OpenMP runtime."""
     compiler = require(request.param, request.param)
-    try:
-        program = build(COMPUTE / "waits.c", "-fopenmp", "-pthread", compiler=compiler)
-    except AssertionError:
+    if run(compiler, "-fopenmp", "-E", "-include", "omp.h", "-xc", "-", status=None).returncode:
         pytest.skip(f"{compiler} cannot build OpenMP programs (Debian: libomp-dev)")
+    program = build(COMPUTE / "waits.c", "-fopenmp", "-pthread", compiler=compiler)
     result, process = profile_alone(program, options=("--collect", "locks"), cwd=program.parent)
     timed = {kind: float(time) for kind, time in map(str.split, process.stdout.splitlines())}
     return view(result, "locks"), timed

@@ -13,9 +13,15 @@ def diff(name, *arguments):
 
 
 @functools.lru_cache(maxsize=None)
-def compared(ranks, *arguments, flags=(), **environment):
-    return urgent.profile(ranks, build("compared.c", *flags), *arguments,
-                          options=["--collect", "locks"], env=environment)[0]
+def compared(ranks, divided, repeated, *messages, flags=(), **environment):
+    """A busy machine wakes sleepers late, so a run that outlasts its sleeps is tried again."""
+    asleep = (divided / ranks + repeated) / 1000
+    for _ in range(5):
+        result, _ = urgent.profile(ranks, build("compared.c", *flags), divided, repeated, *messages,
+                                   options=["--collect", "locks"], env=environment)
+        if not asleep or view(result, "summary")[0]["elapsed"] < asleep + 0.005:
+            break
+    return result
 
 
 def written(directory, ranks=1, elapsed=10, startup=1, state=None, **calls):

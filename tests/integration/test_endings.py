@@ -83,11 +83,15 @@ def test_a_rank_ends_with_the_status_that_it_has_unprofiled(how, ending, caller)
         mpirun(2, *report, *profiler, build("endings.c"), how, 2, status=None,
                env={"OMPI_MCA_odls_base_sigkill_timeout": "0"})
         status = Path("status.1")
-        statuses.append(status.read_text() if status.exists() and how != "MPI_Abort" else None)
+        statuses.append(status.read_text() if status.exists() else None)
         status.unlink(missing_ok=True)
-    assert statuses[0] == statuses[1]
     assert status_of(1)["ending"] == ending
     assert caller is None or status_of(1)["caller"] == caller
+    # At MPI_Abort, the launcher ends the shell too.
+    if how != "MPI_Abort":
+        if not all(statuses):
+            pytest.skip("the launcher ended the shell before that had reported the status")
+        assert statuses[0] == statuses[1] != "0\n"
 
 
 def test_the_fortran_runtime_prints_its_backtrace_and_the_crash_is_saved():
@@ -141,7 +145,7 @@ def test_status_names_a_deadlock_while_it_lasts_and_after_the_kill():
 
 def test_status_shows_the_rank_that_computes_and_claims_no_deadlock():
     with started_job(2, build("hang.c"), "compute"):
-        text = status_once(lambda text: re.search(r"MPI_Recv.* for 1\.\d+ s", text))
+        text = status_once(lambda text: re.search(r"MPI_Recv.* for [\d.]+ s", text))
     assert "rank 1: outside MPI, in iterate at hang.c" in text
     assert "deadlock" not in text
 

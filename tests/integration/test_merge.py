@@ -88,15 +88,23 @@ def test_merges_at_once_leave_one_whole_file(generated):
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_merge_leaves_the_earlier_file(generated, ending):
-    rankprof("merge", generated, "-o", "out.db")
-    earlier = dump("out.db")
-    merge = start_merge(generated)
-    while merge.poll() is None and os.listdir() == ["out.db"]:
-        time.sleep(0.001)
-    merge.send_signal(ending)
-    merge.wait()
-    assert dump("out.db") == earlier
-    assert ending == signal.SIGKILL or os.listdir() == ["out.db"]
+    small = scratch_directory()
+    write_launch(1, directory=small)
+    for _ in range(20):
+        rankprof("merge", small, "-o", "out.db")
+        earlier = Path("out.db").read_bytes()
+        merge = start_merge(generated)
+        while merge.poll() is None and os.listdir() == ["out.db"]:
+            time.sleep(0.001)
+        merge.send_signal(ending)
+        merge.wait()
+        assert ending == signal.SIGKILL or os.listdir() == ["out.db"]
+        if Path("out.db").read_bytes() == earlier:
+            break
+        # The signal came too late, so the file is the whole new one.
+        assert query("out.db", "SELECT count(*) FROM threads_by_rank") == [(1100,)]
+        os.remove("out.db")
+    assert merge.returncode == -ending and Path("out.db").read_bytes() == earlier
 
 
 def test_a_merge_that_cannot_write_says_so_and_leaves_the_earlier_file(generated):
