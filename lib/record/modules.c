@@ -67,6 +67,17 @@ static bool same_text(const char *first, const char *second)
     return first && second ? strcmp(first, second) == 0 : first == second;
 }
 
+/* Where the loader put a file, or 0. */
+static uintptr_t known_header(uint64_t inode)
+{
+    for (unsigned index = entry_count(); index-- > 0;) {
+        const struct module *module = &entries[index].module;
+        if (entries[index].ready && module->inode == inode && !module->displacement)
+            return module->start;
+    }
+    return 0;
+}
+
 /* Threads that scan at once may each add the same module. The merge unites such rows. */
 static void note_mapping(const struct mapping *mapping, void *scan_epoch)
 {
@@ -81,7 +92,10 @@ static void note_mapping(const struct mapping *mapping, void *scan_epoch)
     }
 
     struct module module;
-    if (!mapping_describe(mapping, &module))
+    struct mapping placed = *mapping;
+    if (!placed.header)
+        placed.header = known_header(mapping->inode);
+    if (!mapping_describe(&placed, &module))
         return;
     count = entry_count();
     for (struct entry *entry = entries; entry < entries + count; entry++) {

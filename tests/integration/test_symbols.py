@@ -64,6 +64,18 @@ def test_unloaded_cpp_code_has_its_full_names():
     assert closure.startswith("library_step::") and closure.endswith("::operator()")
 
 
+@pytest.mark.parametrize("how, flags", [
+    ("anonymous", "-Wl,-z,separate-code"), ("file", "-Wl,-z,separate-code"),
+    ("anonymous", "-Wl,-z,noseparate-code"), ("file", "-Wl,-z,noseparate-code"),
+    ("copy", "-Wl,-z,separate-code")])
+def test_code_that_the_program_remaps_keeps_its_names(how, flags):
+    program = build("remaps.c", flags)
+    result = profile(1, program, how)
+    assert str(program) not in rankprof("merge", result).stderr
+    assert sites(result) == [
+        ("main > moved_step", "remaps.c", line_of("remaps.c", "in the moved code"), 1)]
+
+
 def test_fortran_names_are_those_of_the_source():
     assert sites(profile(2, build("symbols.f90", "-O0"))) == [
         ("main > climate > external_step > solver::iterate > synchronise", "symbols.f90",

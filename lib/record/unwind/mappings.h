@@ -13,10 +13,11 @@ struct mapping {
     uintptr_t start;
     uintptr_t end;
     bool writable;
+    bool replaced; /* by other memory, maybe: then the offset means nothing */
     uint64_t file_offset;
     uint64_t inode;
-    uintptr_t header; /* where the file's first page is mapped */
-    char *path;
+    uintptr_t header; /* where the file's first page is mapped; 0 if that is far away */
+    const char *path;
     struct scan *scan;
 };
 

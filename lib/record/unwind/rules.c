@@ -130,8 +130,8 @@ static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_i
         return -UNW_ENOINFO;
     unw_dyn_info_t table = {
         .format = UNW_INFO_FORMAT_REMOTE_TABLE,
-        .start_ip = lesson->module->start,
-        .end_ip = lesson->module->end,
+        .start_ip = lesson->module->start - lesson->module->displacement,
+        .end_ip = lesson->module->end - lesson->module->displacement,
         .u.rti = {.segbase = index, .table_data = index + 12, .table_len = (uint32_t)count},
     };
     if (address < table.start_ip || address >= table.end_ip)
@@ -188,7 +188,7 @@ static struct recipe recipe_for(const struct lesson *lesson, uint64_t value, uin
 
 static struct unwind_rule learn(const struct module *module, uintptr_t address)
 {
-    struct lesson lesson = {.module = module, .address = address};
+    struct lesson lesson = {.module = module, .address = address - module->displacement};
     struct unwind_rule rule = {.kind = RULE_UNKNOWN};
     unw_cursor_t cursor;
     if (unw_init_remote(&cursor, symbolic_space, &lesson) < 0)
