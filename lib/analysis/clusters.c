@@ -364,7 +364,7 @@ const struct view view_clusters = {
     .name = "clusters",
     .description = "ranks that behave alike, and what sets each group apart",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .heeds = HEEDS_RANKS,
     .fill = fill_clusters,
     .print = print_clusters,
 };

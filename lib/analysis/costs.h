@@ -7,7 +7,7 @@
 #include "analysis/cost_filter.h"
 
 enum {
-    HEEDS_CODE = HEEDS_RANKS | HEEDS_REGION | HEEDS_GROUP
+    HEEDS_CODE = HEEDS_RANKS | HEEDS_GROUP
 };
 
 /* clang-format off */

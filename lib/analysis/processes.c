@@ -77,6 +77,56 @@ bool *regions_within(struct profile *profile, const char *name)
     return within;
 }
 
+bool *regions_outermost(struct profile *profile, const char *name)
+{
+    const struct rows *regions = profile_rows(profile, TABLE_regions);
+    bool *chosen = regions_within(profile, name);
+    for (size_t n = regions->count; n > 0; n--)
+        chosen[n] &= !chosen[ROW(regions, regions, n)->parent];
+    return chosen;
+}
+
+bool *rows_in_regions(struct profile *profile, enum table_id table, bool *regions)
+{
+    size_t column = 0;
+    while (format_tables[table].columns[column].type != TYPE_REGION)
+        column++;
+    const struct rows *rows = profile_rows(profile, table);
+    bool *wanted = allocate(rows->count, sizeof *wanted);
+    for (size_t i = 0; i < rows->count; i++)
+        wanted[i] = regions[rows->cells[i * rows->width + column]];
+    free(regions);
+    return wanted;
+}
+
+struct selection *request_selection_in_region(struct profile *profile,
+                                              const struct view_request *request, size_t column)
+{
+    struct selection *selection = request_selection(profile, request);
+    if (!selection || !request->region)
+        return selection;
+    bool *within = regions_within(profile, request->region);
+    const struct rows *visits = profile_rows(profile, TABLE_region_times);
+    struct member *members = allocate(visits->count, sizeof *members);
+    struct grouping grouping = {TABLE_region_times, column, members, .group_count = 1};
+    for (size_t n = 1; n <= visits->count; n++)
+        if (within[ROW(visits, region_times, n)->region])
+            members[grouping.member_count++].row = (uint32_t)n;
+    uint64_t *values = selection_values(selection, &grouping);
+    size_t count;
+    profile_processes(profile, &count);
+    bool *chosen = allocate(count, sizeof *chosen);
+    for (size_t process = 0; process < count; process++)
+        chosen[process] = values[process] != FORMAT_UNKNOWN && values[process] > 0;
+    selection_free(selection);
+    selection = selection_of(profile, chosen);
+    free(chosen);
+    free(values);
+    free(members);
+    free(within);
+    return selection;
+}
+
 bool call_starts_or_ends_mpi(const char *function)
 {
     static const char *const names[] = {"MPI_Init", "MPI_Init_thread", "MPI_Finalize",
@@ -179,13 +229,13 @@ static void region_times(struct selection *selection, const char *region,
     }
 
     bool *within = regions_within(profile, region);
-    const struct rows *regions = profile_rows(profile, TABLE_regions);
+    bool *outermost = regions_outermost(profile, region);
     const struct rows *visits = profile_rows(profile, TABLE_region_times);
     struct thread_rows elapsed = {TABLE_region_times, COLUMN_OF(region_times, time),
                                   .threads.width = 1};
     for (size_t n = 1; n <= visits->count; n++) {
         const struct region_times_row *visit = ROW(visits, region_times, n);
-        if (within[visit->region] && !within[ROW(regions, regions, visit->region)->parent])
+        if (outermost[visit->region])
             add_thread_row(&elapsed, n, visit->thread);
     }
     unite_threads(selection, &elapsed, true, times->elapsed);
@@ -198,6 +248,7 @@ static void region_times(struct selection *selection, const char *region,
             add_thread_row(&mpi, n, call->thread);
     }
     unite_threads(selection, &mpi, false, times->mpi_time);
+    free(outermost);
     free(within);
 }
 

@@ -9,6 +9,11 @@
 /* The ranks and job of a request. Returns NULL after an error. */
 struct selection *request_selection(struct profile *profile, const struct view_request *request);
 
+/* The same, narrowed to the processes whose region_times have a value above 0 in this column for
+ * the request's region, if it has one. */
+struct selection *request_selection_in_region(struct profile *profile,
+                                              const struct view_request *request, size_t column);
+
 /* The first value of an attribute on any rank, or NULL. */
 const char *profile_attribute(struct profile *profile, const char *kind, const char *name);
 
@@ -18,6 +23,12 @@ const char *profile_importer(struct profile *profile);
 /* Returns a flag for each region cell, 0 included, to be freed: whether it is the named region or
  * lies in it. The name may be a path such as "solve/halo". For NULL, all flags are set. */
 bool *regions_within(struct profile *profile, const char *name);
+
+/* The same, but only for those that lie in no other of them. */
+bool *regions_outermost(struct profile *profile, const char *name);
+
+/* Takes over such flags, and returns those for selection_scan of a table that has a region. */
+bool *rows_in_regions(struct profile *profile, enum table_id table, bool *regions);
 
 /* "solve/halo", to be freed. */
 char *region_path(struct profile *profile, uint64_t region);

@@ -97,7 +97,6 @@ const char *view_refused_option(const struct view *view, const struct view_reque
     } filters[] = {
         {"ranks", request->ranks, HEEDS_RANKS},
         {"job", request->one_job, HEEDS_RANKS},
-        {"region", request->region, HEEDS_REGION},
         {"function", request->function && !has_column(view, "function"), HEEDS_FUNCTION},
         {"function with a call path",
          request->function && strstr(request->function, PATH_SEPARATOR), HEEDS_FUNCTION},

@@ -29,18 +29,17 @@ struct view_request {
     size_t top;       /* 0 for all rows */
 };
 
-/* The parts of a request that a view's `fill` heeds. The command refuses any other, so that no
- * filter is silently ignored. But without HEEDS_FUNCTION, a view that has the column `function`
- * is filtered on it. */
+/* The parts of a request that a view's `fill` heeds, besides the region, which all do. The command
+ * refuses any other, so that no filter is silently ignored. But without HEEDS_FUNCTION, a view that
+ * has the column `function` is filtered on it. */
 enum {
     HEEDS_RANKS = 1 << 0, /* and the job */
-    HEEDS_REGION = 1 << 1,
-    HEEDS_FUNCTION = 1 << 2,
-    HEEDS_GROUP = 1 << 3,
-    HEEDS_QUANTITY = 1 << 4,
-    HEEDS_CACHE_SIZE = 1 << 5,
-    HEEDS_LOOP = 1 << 6,
-    HEEDS_METRICS = 1 << 7, /* otherwise view_compute adds them */
+    HEEDS_FUNCTION = 1 << 1,
+    HEEDS_GROUP = 1 << 2,
+    HEEDS_QUANTITY = 1 << 3,
+    HEEDS_CACHE_SIZE = 1 << 4,
+    HEEDS_LOOP = 1 << 5,
+    HEEDS_METRICS = 1 << 6, /* otherwise view_compute adds them */
 };
 
 struct text_style {

@@ -57,7 +57,8 @@ enum peer_direction {
     C(thread, KEY, NUMBER)      \
     C(region, KEY, REGION)      \
     C(calls, SUM, NUMBER)       \
-    C(time, SUM, TICKS)
+    C(time, SUM, TICKS)         \
+    C(open, MAX, NUMBER) /* 1 if the thread was in it at the snapshot */
 
 /* Thread 0 is the main thread. A new thread continues the row of an ended one that had the same
  * start routine. */

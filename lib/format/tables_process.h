@@ -75,11 +75,24 @@ enum {
     C(duration, SUM, TICKS)        \
     C(count, SUM, NUMBER)
 
-#define PROCESS_TABLES(T)                \
-    T(1, process, PROCESS_COLUMNS)       \
-    T(2, attributes, ATTRIBUTES_COLUMNS) \
-    T(3, timeline, TIMELINE_COLUMNS)     \
-    T(4, timeline_counts, TIMELINE_COUNTS_COLUMNS)
+/* The same for each region, with those nested in it, in the stretches in which it was open. */
+#define REGION_TIMELINE_COLUMNS(C)                                         \
+    C(region, KEY, REGION)                                                 \
+    C(time, SUM, TICKS) /* the part of the stretch that was spent in it */ \
+    TIMELINE_COLUMNS(C)
+
+/* The counts of its samples. A count of 0 has no row. */
+#define REGION_TIMELINE_COUNTS_COLUMNS(C) \
+    C(region, KEY, REGION)                \
+    TIMELINE_COUNTS_COLUMNS(C)
+
+#define PROCESS_TABLES(T)                          \
+    T(1, process, PROCESS_COLUMNS)                 \
+    T(2, attributes, ATTRIBUTES_COLUMNS)           \
+    T(3, timeline, TIMELINE_COLUMNS)               \
+    T(4, timeline_counts, TIMELINE_COUNTS_COLUMNS) \
+    T(5, region_timeline, REGION_TIMELINE_COLUMNS) \
+    T(6, region_timeline_counts, REGION_TIMELINE_COUNTS_COLUMNS)
 
 /* clang-format on */
 

@@ -13,7 +13,6 @@
 #include "record/sites.h"
 
 enum {
-    MAX_REGIONS = 4096,
     MAX_NAME_LENGTH = 255,
 };
 
@@ -222,18 +221,47 @@ void regions_thread_ends(struct thread_state *thread)
     close_until(thread, NULL);
 }
 
+size_t regions_count(void)
+{
+    return region_count;
+}
+
+uint32_t region_parent(uint32_t region)
+{
+    return regions[region]->parent;
+}
+
+static const struct visits *visits_of(const struct thread_state *thread)
+{
+    return thread->regions ? thread->regions->all : NULL;
+}
+
+static uint64_t time_so_far(const struct visits *visits, uint64_t unpaused_now)
+{
+    uint64_t time = visits->time;
+    uint64_t began = visits->began;
+    return time + (began && unpaused_now > began ? unpaused_now - began : 0);
+}
+
+void thread_region_times(const struct thread_state *thread, uint64_t now, uint64_t *times,
+                         size_t count)
+{
+    memset(times, 0, count * sizeof *times);
+    now = unpaused(now);
+    for (const struct visits *visits = visits_of(thread); visits; visits = visits->next) {
+        if (visits->region < count)
+            times[visits->region] = time_so_far(visits, now);
+    }
+}
+
 void regions_save(struct encoder *encoder, uint64_t now)
 {
     now = unpaused(now);
     for (const struct thread_state *thread = threads_first(); thread; thread = thread->next) {
-        const struct visits *visits = thread->regions ? thread->regions->all : NULL;
-        for (; visits; visits = visits->next) {
-            uint64_t time = visits->time;
-            uint64_t began = visits->began;
+        for (const struct visits *visits = visits_of(thread); visits; visits = visits->next)
             ENCODE_ROW(encoder, region_times, .thread = thread->index, .region = visits->region,
-                       .calls = visits->calls,
-                       .time = time + (began && now > began ? now - began : 0));
-        }
+                       .calls = visits->calls, .time = time_so_far(visits, now),
+                       .open = visits->began != 0);
     }
     for (uint32_t number = 1, count = region_count; number <= count; number++)
         ENCODE_ROW(encoder, regions, .parent = regions[number]->parent,

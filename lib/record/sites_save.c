@@ -1,7 +1,10 @@
 /* Reads another thread's sites: as rows of a snapshot, as totals, or for the call in progress. */
 #include "record/sites.h"
 
+#include <string.h>
 #include <sys/param.h>
+
+#include "record/regions.h"
 
 enum {
     SIZE_BINS = 64,
@@ -137,24 +140,36 @@ uint64_t sites_save(struct encoder *encoder, const struct thread_state *thread, 
     return encoder_row(encoder, TABLE_calls, &row);
 }
 
-struct mpi_totals thread_mpi_totals(const struct thread_state *thread, uint64_t now)
+static void add_totals(struct mpi_totals *sum, struct mpi_totals more)
 {
+    sum->calls += more.calls;
+    sum->ticks += more.ticks;
+    sum->bytes_sent += more.bytes_sent;
+    sum->bytes_received += more.bytes_received;
+}
+
+void thread_mpi_totals(const struct thread_state *thread, uint64_t now, struct mpi_totals *totals,
+                       size_t count)
+{
+    memset(totals, 0, count * sizeof *totals);
     const struct thread_calls *calls = thread->calls;
     if (!calls)
-        return (struct mpi_totals){0};
+        return;
     struct open_call open = open_call_of(calls);
-    struct calls_row sum = {0};
     for (const struct site *site = calls->sites; site; site = site->next) {
         if (!is_saved(site) || site->function->bounds_run)
             continue;
+        struct calls_row sum = {0};
         for (const struct cell_group *group = site->groups; group; group = group->next)
             add_group(group, &sum);
+        add_totals(&totals[site->region < count ? site->region : 0],
+                   (struct mpi_totals){sum.calls, sum.time, sum.bytes_sent, sum.bytes_received});
     }
-    if (is_still_open(calls, open, now) && !open.site->function->bounds_run) {
-        sum.calls++;
-        sum.time += now - open.began;
-    }
-    return (struct mpi_totals){sum.calls, sum.time, sum.bytes_sent, sum.bytes_received};
+    if (is_still_open(calls, open, now) && !open.site->function->bounds_run)
+        add_totals(&totals[open.site->region < count ? open.site->region : 0],
+                   (struct mpi_totals){.calls = 1, .ticks = now - open.began});
+    for (uint32_t region = count - 1; region > 0; region--)
+        add_totals(&totals[region_parent(region)], totals[region]);
 }
 
 struct call_in_progress thread_call_in_progress(const struct thread_state *thread)

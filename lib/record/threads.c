@@ -98,8 +98,10 @@ void threads_save(struct encoder *encoder, uint64_t now)
         uint64_t began = thread->began;
         if (thread->id && now > began)
             lifetime += now - began;
+        struct mpi_totals mpi;
+        thread_mpi_totals(thread, now, &mpi, 1);
         ENCODE_ROW(encoder, threads, .thread = thread->index, .kind = thread->kind,
                    .start = thread->start_frame, .instances = thread->instances,
-                   .lifetime = lifetime, .mpi_time = thread_mpi_totals(thread, now).ticks);
+                   .lifetime = lifetime, .mpi_time = mpi.ticks);
     }
 }

@@ -50,7 +50,9 @@ struct mpi_totals {
     uint64_t bytes_received;
 };
 
-/* Adds up the thread's records, so it takes time in proportion to its call paths. */
-struct mpi_totals thread_mpi_totals(const struct thread_state *thread, uint64_t now);
+/* Sets the thread's totals at [0], and those of each region below `count`, with its nested ones, at
+ * its number. It takes time in proportion to the thread's call paths. */
+void thread_mpi_totals(const struct thread_state *thread, uint64_t now, struct mpi_totals *totals,
+                       size_t count);
 
 #endif

@@ -291,7 +291,7 @@ const struct view view_efficiency = {
     .name = "efficiency",
     .description = "where parallel efficiency is lost, in the run and in each region",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .heeds = HEEDS_RANKS,
     .fill = fill,
     .print = print,
 };

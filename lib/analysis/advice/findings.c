@@ -210,7 +210,7 @@ void blame_rows(const struct advisor *advisor, const struct grouping *grouping,
 struct table *consult(struct advisor *advisor, const char *name)
 {
     const struct view *view = view_find(name);
-    if (!view || (advisor->request->region && !(view->heeds & HEEDS_REGION)))
+    if (!view)
         return NULL;
     for (size_t i = 0; i < advisor->consulted.count; i++)
         if (advisor->consulted.items[i].view == view)
@@ -326,7 +326,7 @@ const struct view view_findings = {
     .name = "findings",
     .description = "what to change, the largest gain first",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION | HEEDS_CACHE_SIZE,
+    .heeds = HEEDS_RANKS | HEEDS_CACHE_SIZE,
     .sort = "gain",
     .fill = fill,
     .print = findings_print,

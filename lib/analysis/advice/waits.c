@@ -132,7 +132,7 @@ const struct view view_waits = {
     .name = "waits",
     .description = "where ranks wait, for whom, and why",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .heeds = HEEDS_RANKS,
     .sort = "wait_time",
     .text_rows = 15,
     .fill = fill,

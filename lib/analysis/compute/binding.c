@@ -117,10 +117,11 @@ static void add_group(struct table *table, const struct placement *placement, st
 
 static bool fill(struct table *table, struct profile *profile, const struct view_request *request)
 {
-    struct selection *selection = request_selection(profile, request);
+    struct selection *selection =
+        request_selection_in_region(profile, request, COLUMN_OF(region_times, time));
     if (!selection)
         return false;
-    struct placement placement = placement_new(selection);
+    struct placement placement = placement_new(selection, request->region);
     const struct process *processes = profile_processes(profile, &(size_t){0});
     struct key_map host_numbers = {.width = 2};
     ARRAY(group_list) hosts = {0};
@@ -140,7 +141,7 @@ static bool fill(struct table *table, struct profile *profile, const struct view
         }
         free(hosts.items[host].items);
     }
-    if (!table->row_count)
+    if (!table->row_count && selection->count)
         table_absent(table, "This profile does not say where its threads ran.");
     free(hosts.items);
     key_map_free(&host_numbers);

@@ -21,7 +21,7 @@ static const struct column columns[] = {
 
 static double mean_cores(struct selection *selection)
 {
-    struct placement placement = placement_new(selection);
+    struct placement placement = placement_new(selection, NULL);
     double cores = 0, processes = 0;
     for (size_t index = 0; index < selection->count; index++) {
         cpu_set_t cpus = placement_cpus(&placement, selection->processes[index]);
@@ -101,7 +101,7 @@ const struct view view_concurrency = {
     .name = "concurrency",
     .description = "time by the number of threads that work at once",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .heeds = HEEDS_RANKS,
     .sort = "busy_threads",
     .fill = fill,
 };

@@ -139,7 +139,7 @@ const struct view view_counters = {
     .name = "counters",
     .description = "counts of each event, with MPI's and OpenMP's spinning apart",
     VIEW_COLUMNS(counter_columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .heeds = HEEDS_RANKS,
     .spread = "total",
     .fill = fill_counters,
 };
@@ -198,6 +198,6 @@ const struct view view_rates = {
     .name = "rates",
     .description = "IPC, miss ratios and other figures from the counters",
     VIEW_COLUMNS(rate_columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .heeds = HEEDS_RANKS,
     .fill = fill_rates,
 };

@@ -128,7 +128,7 @@ const struct view view_locks = {
     .name = "locks",
     .description = "waits for locks, sleeps and file I/O",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .heeds = HEEDS_RANKS,
     .sort = "wait_time",
     .spread = "wait_time",
     .text_rows = 20,

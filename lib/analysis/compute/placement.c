@@ -1,6 +1,7 @@
 /* Gathers each thread's affinity, and each process's peak of busy threads. */
 #include "analysis/compute/placement.h"
 
+#include "analysis/processes.h"
 #include "format/rank_list.h"
 
 /* A number of busy threads is notable if it held for this share of a process's working time. */
@@ -66,7 +67,7 @@ static void visit_concurrency(void *context, size_t process, size_t count, const
     }
 }
 
-struct placement placement_new(struct selection *selection)
+struct placement placement_new(struct selection *selection, const char *region)
 {
     size_t process_count;
     profile_processes(selection->profile, &process_count);
@@ -76,7 +77,11 @@ struct placement placement_new(struct selection *selection)
         .set_texts = {.width = 1},
     };
     selection_scan(selection, TABLE_thread_times, EVERY_COLUMN, NULL, visit_threads, &placement);
-    selection_scan(selection, TABLE_concurrency, EVERY_COLUMN, NULL, visit_concurrency, &placement);
+    bool *wanted = rows_in_regions(selection->profile, TABLE_concurrency,
+                                   regions_within(selection->profile, region));
+    selection_scan(selection, TABLE_concurrency, EVERY_COLUMN, wanted, visit_concurrency,
+                   &placement);
+    free(wanted);
     return placement;
 }
 

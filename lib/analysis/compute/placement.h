@@ -26,7 +26,8 @@ struct placement {
     struct key_map set_texts;
 };
 
-struct placement placement_new(struct selection *selection);
+/* Threads count as busy by what they did in the region, or for NULL in the whole run. */
+struct placement placement_new(struct selection *selection, const char *region);
 void placement_free(struct placement *placement);
 
 /* All CPUs on which any thread of the process may run. */

@@ -211,7 +211,7 @@ const struct view view_threads = {
     .name = "threads",
     .description = "work, MPI and spinning time of each thread",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .heeds = HEEDS_RANKS,
     .text_rows = 40,
     .fill = fill,
 };

@@ -176,9 +176,20 @@ static void note_cycle(struct table *table, const struct whereabouts_list *list,
     free(text);
 }
 
+static void note_nobody_in_region(struct table *table, struct profile *profile)
+{
+    const struct rows *visits = profile_rows(profile, TABLE_region_times);
+    if (visits->count && ROW(visits, region_times, 1)->open == FORMAT_UNKNOWN)
+        table_absent(table,
+                     "The rankprof that made this profile did not record which regions are open.");
+    else
+        table_note(table, "No rank was in this region at its last snapshot.");
+}
+
 static bool fill(struct table *table, struct profile *profile, const struct view_request *request)
 {
-    struct selection *selection = request_selection(profile, request);
+    struct selection *selection =
+        request_selection_in_region(profile, request, COLUMN_OF(region_times, open));
     struct whereabouts_list list;
     if (!selection)
         return false;
@@ -214,6 +225,8 @@ static bool fill(struct table *table, struct profile *profile, const struct view
         free(groups.items[i].ranks.items);
         free(groups.items[i].waits_for);
     }
+    if (!selection->count)
+        note_nobody_in_region(table, profile);
     if (cycle)
         note_cycle(table, &list, cycle, length);
     free(groups.items);

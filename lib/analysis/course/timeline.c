@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "analysis/metric.h"
 #include "analysis/processes.h"
 
 #define NANOSECOND 1e-9
@@ -10,6 +11,8 @@
 struct scan {
     const struct process *processes;
     double *job_starts;
+    const char *region;
+    size_t row_width; /* a region's row ends with the columns of the process's */
     struct timeline_axis axis;
     timeline_visitor *visit;
     void *context;
@@ -100,12 +103,15 @@ static void resample(void *context, size_t process, size_t count, const uint32_t
     struct timeline_bin bins[TIMELINE_BINS];
     for (size_t bin = 0; bin < scan->axis.bins; bin++)
         bins[bin] = (struct timeline_bin){.memory = NAN};
-    for (const struct timeline_row *row = rows; count--; row++) {
+    for (const uint64_t *cells = rows; count--; cells += scan->row_width) {
+        const struct timeline_row *row = (const struct timeline_row *)(cells + scan->row_width) - 1;
+        uint64_t time =
+            scan->region ? ((const struct region_timeline_row *)cells)->time : row->duration;
         struct stretch stretch = stretch_of(scan, process, row->began, row->duration);
         for (size_t bin = stretch.first_bin; bin < stretch.end_bin; bin++) {
             double seconds = overlap(scan, stretch, bin);
             double share = seconds / (stretch.ended - stretch.began);
-            bins[bin].covered += seconds;
+            bins[bin].covered += share * known(time) * NANOSECOND;
             bins[bin].mpi_time += share * known(row->mpi_time) * NANOSECOND;
             bins[bin].calls += share * known(row->calls);
             bins[bin].bytes_sent += share * known(row->bytes_sent);
@@ -121,18 +127,24 @@ static void resample(void *context, size_t process, size_t count, const uint32_t
 static void scan_table(struct selection *selection, struct scan scan, enum table_id table,
                        scan_visitor *visit)
 {
-    size_t count;
-    scan.processes = profile_processes(selection->profile, &count);
-    scan.job_starts = find_job_starts(selection->profile);
-    selection_scan(selection, table, EVERY_COLUMN, NULL, visit, &scan);
+    struct profile *profile = selection->profile;
+    /* A region's rows include those nested in it. */
+    bool *wanted = scan.region
+                       ? rows_in_regions(profile, table, regions_outermost(profile, scan.region))
+                       : NULL;
+    scan.processes = profile_processes(profile, &(size_t){0});
+    scan.job_starts = find_job_starts(profile);
+    scan.row_width = format_tables[table].column_count;
+    selection_scan(selection, table, EVERY_COLUMN, wanted, visit, &scan);
     free(scan.job_starts);
+    free(wanted);
 }
 
-void timeline_scan(struct selection *selection, struct timeline_axis axis, timeline_visitor *visit,
-                   void *context)
+void timeline_scan(struct selection *selection, const char *region, struct timeline_axis axis,
+                   timeline_visitor *visit, void *context)
 {
-    scan_table(selection, (struct scan){.axis = axis, .visit = visit, .context = context},
-               TABLE_timeline, resample);
+    struct scan scan = {.region = region, .axis = axis, .visit = visit, .context = context};
+    scan_table(selection, scan, region ? TABLE_region_timeline : TABLE_timeline, resample);
 }
 
 enum {
@@ -221,7 +233,9 @@ static void add_counts(void *context, size_t process, size_t count, const uint32
     (void)numbers;
     const struct scan *scan = context;
     struct event_totals *totals = scan->context;
-    for (const struct timeline_counts_row *row = rows; count--; row++) {
+    for (const uint64_t *cells = rows; count--; cells += scan->row_width) {
+        const struct timeline_counts_row *row =
+            (const struct timeline_counts_row *)(cells + scan->row_width) - 1;
         size_t first = key_map_add(&totals->events, &row->event) * TIMELINE_BINS;
         if (first == totals->counts.count)
             ARRAY_EXTEND(&totals->counts, TIMELINE_BINS);
@@ -232,12 +246,12 @@ static void add_counts(void *context, size_t process, size_t count, const uint32
     }
 }
 
-static void add_event_columns(struct table *table, struct selection *selection,
+static void add_event_columns(struct table *table, struct selection *selection, const char *region,
                               struct timeline_axis axis)
 {
     struct event_totals totals = {.events = {.width = 1}};
-    scan_table(selection, (struct scan){.axis = axis, .context = &totals}, TABLE_timeline_counts,
-               add_counts);
+    scan_table(selection, (struct scan){.region = region, .axis = axis, .context = &totals},
+               region ? TABLE_region_timeline_counts : TABLE_timeline_counts, add_counts);
     for (size_t event = 0; event * TIMELINE_BINS < totals.counts.count; event++) {
         const char *name = profile_text(selection->profile, totals.events.keys[event]);
         if (!name)
@@ -254,6 +268,22 @@ static void add_event_columns(struct table *table, struct selection *selection,
     free(totals.counts.items);
 }
 
+static void keep_stretches_in_region(struct table *table)
+{
+    size_t kept[TIMELINE_BINS], count = 0;
+    for (size_t row = 0; row < table->row_count; row++)
+        if (table_row(table, row)[RANKS].integer)
+            kept[count++] = row;
+    table_pick_rows(table, kept, count);
+    table_show_column(table, DURATION);
+    if (count)
+        table_note(table, "The duration is the longest that a rank spent in the region. Memory is "
+                          "that of the whole process.");
+    else
+        table_absent(table, "this profile has no timeline of that region: the ranks were not in it "
+                            "after MPI_Init, or an older rankprof recorded them");
+}
+
 static bool fill(struct table *table, struct profile *profile, const struct view_request *request)
 {
     struct selection *selection = request_selection(profile, request);
@@ -265,7 +295,7 @@ static bool fill(struct table *table, struct profile *profile, const struct view
         table_absent(table, "this profile has no timeline: it was imported, or its ranks did not "
                             "get past MPI_Init");
     } else {
-        timeline_scan(selection, axis, add_process, &totals);
+        timeline_scan(selection, request->region, axis, add_process, &totals);
         size_t count;
         const struct process *processes = profile_processes(profile, &count);
         for (size_t bin = 0; bin < axis.bins; bin++) {
@@ -273,7 +303,9 @@ static bool fill(struct table *table, struct profile *profile, const struct view
             row[START] = cell_number((double)bin * axis.width);
             fill_row(row, &totals.bins[bin], processes);
         }
-        add_event_columns(table, selection, axis);
+        add_event_columns(table, selection, request->region, axis);
+        if (request->region)
+            keep_stretches_in_region(table);
     }
     selection_free(selection);
     return true;

@@ -11,8 +11,7 @@ struct timeline_axis {
 };
 
 struct timeline_bin {
-    double
-        covered; /* the seconds of this bin in which the process ran; if 0, the rest is unknown */
+    double covered; /* seconds that the process ran, or was in the region; if 0, ignore the rest */
     double mpi_time;
     double calls;
     double bytes_sent;
@@ -22,9 +21,10 @@ struct timeline_bin {
 
 struct timeline_axis timeline_axis(struct selection *selection);
 
-/* Visits each chosen process that has a timeline once, with a value for each bin of the axis. */
+/* Visits each chosen process that has a timeline once, with a value for each bin of the axis.
+ * The region may be NULL. */
 typedef void timeline_visitor(void *context, size_t process, const struct timeline_bin *bins);
-void timeline_scan(struct selection *selection, struct timeline_axis axis, timeline_visitor *visit,
-                   void *context);
+void timeline_scan(struct selection *selection, const char *region, struct timeline_axis axis,
+                   timeline_visitor *visit, void *context);
 
 #endif

@@ -174,6 +174,6 @@ const struct view view_cache = {
     .name = "cache",
     .description = "the miss ratio for every cache size",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION | HEEDS_FUNCTION | HEEDS_LOOP | HEEDS_CACHE_SIZE,
+    .heeds = HEEDS_RANKS | HEEDS_FUNCTION | HEEDS_LOOP | HEEDS_CACHE_SIZE,
     .fill = fill,
 };

@@ -123,7 +123,7 @@ const struct view view_memory_access = {
     .name = "memory-access",
     .description = "loops that waste the cache, and what to change",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION | HEEDS_CACHE_SIZE,
+    .heeds = HEEDS_RANKS | HEEDS_CACHE_SIZE,
     .sort = "fetch_share",
     .text_rows = 10,
     .fill = fill,

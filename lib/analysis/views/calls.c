@@ -6,7 +6,7 @@
 #include "analysis/text.h"
 
 enum {
-    HEEDS_CALLS = HEEDS_RANKS | HEEDS_REGION | HEEDS_FUNCTION | HEEDS_GROUP
+    HEEDS_CALLS = HEEDS_RANKS | HEEDS_FUNCTION | HEEDS_GROUP
 };
 
 /* Shares are of elapsed time, to which the calls that start and end MPI do not belong. They get

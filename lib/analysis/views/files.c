@@ -80,7 +80,7 @@ const struct view view_files = {
     .name = "files",
     .description = "bytes, time and rate of MPI-IO on each file",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .heeds = HEEDS_RANKS,
     .sort = "time",
     .text_rows = 30,
     .fill = fill_files,

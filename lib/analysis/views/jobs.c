@@ -153,7 +153,7 @@ const struct view view_jobs = {
     .name = "jobs",
     .description = "the launched job and each one that it spawned",
     VIEW_COLUMNS(job_columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .heeds = HEEDS_RANKS,
     .text_rows = 30,
     .fill = fill_jobs,
 };
@@ -198,7 +198,8 @@ static void add_process_facts(struct table *table, struct key_map *keys,
 static bool fill_metadata(struct table *table, struct profile *profile,
                           const struct view_request *request)
 {
-    struct selection *selection = request_selection(profile, request);
+    struct selection *selection =
+        request_selection_in_region(profile, request, COLUMN_OF(region_times, time));
     if (!selection)
         return false;
     struct key_map keys = {.width = 3};

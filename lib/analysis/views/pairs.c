@@ -177,7 +177,7 @@ const struct view view_matrix = {
     .name = "matrix",
     .description = "point-to-point and one-sided traffic between each pair of ranks",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION | HEEDS_FUNCTION | HEEDS_GROUP,
+    .heeds = HEEDS_RANKS | HEEDS_FUNCTION | HEEDS_GROUP,
     .text_rows = 16,
     .fill = fill_matrix,
 };

@@ -280,7 +280,7 @@ const struct view view_ranks = {
     .name = "ranks",
     .description = "each process: its host, state, times, memory and counters",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .heeds = HEEDS_RANKS,
     .text_rows = FOLD_ABOVE,
     .fill = fill_ranks,
 };

@@ -100,7 +100,7 @@ const struct view view_regions = {
     .name = "regions",
     .description = "time in each phase that the program marked, nested ones included",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .heeds = HEEDS_RANKS,
     .sort = "time",
     .spread = "time",
     .text_rows = 40,

@@ -223,7 +223,7 @@ const struct view view_source = {
     .name = "source",
     .description = "the source of the function named by --function, with the time of each line",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION | HEEDS_FUNCTION | HEEDS_GROUP,
+    .heeds = HEEDS_RANKS | HEEDS_FUNCTION | HEEDS_GROUP,
     .sort = "file",
     .fill = fill_source,
     .print = print_source,

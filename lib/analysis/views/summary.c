@@ -259,7 +259,7 @@ const struct view view_summary = {
     .name = "summary",
     .description = "one screen: the efficiency, what to change, and the largest times",
     VIEW_COLUMNS(columns),
-    .heeds = HEEDS_RANKS | HEEDS_REGION,
+    .heeds = HEEDS_RANKS,
     .fill = fill_summary,
     .print = summary_print,
 };

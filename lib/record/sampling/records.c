@@ -4,6 +4,7 @@
 
 #include "record/arena.h"
 #include "record/sampling/sampler.h"
+#include "record/sampling/sampling.h"
 
 enum {
     BUCKET_BITS = 15,
@@ -72,6 +73,17 @@ void records_reset(void)
     FOR_EACH_RECORD(record)
     {
         memset(&record->samples, 0, record_size() - offsetof(struct sample_record, samples));
+    }
+}
+
+void counters_visit_samples(void (*visit)(uint32_t region, size_t event, uint64_t count))
+{
+    FOR_EACH_RECORD(record)
+    {
+        for (size_t event = 0; event < meters_event_count(); event++) {
+            if (meters_event_is_sampled(event))
+                visit(record->key.region, event, record->counts[event]);
+        }
     }
 }
 

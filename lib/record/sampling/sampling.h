@@ -38,4 +38,7 @@ struct counter_total {
  * many there are. For the snapshot writer. */
 size_t counters_totals(struct counter_total *totals, size_t limit);
 
+/* For the same: hands over the counts that were given to samples, with the samples' regions. */
+void counters_visit_samples(void (*visit)(uint32_t region, size_t event, uint64_t count));
+
 #endif

@@ -9,6 +9,7 @@ lib_librecord_la_LIBADD += lib/liboptions.la
 bin_rankprof_LDADD += lib/liboptions.la
 
 lib_librecord_la_SOURCES += \
+	%D%/amounts.c %D%/amounts.h \
 	%D%/children.c %D%/children.h \
 	%D%/directory.c %D%/directory.h \
 	%D%/interception.c %D%/interception.h \
@@ -36,6 +37,8 @@ MPI_TESTS += \
 	tests/integration/test_bystander.py \
 	tests/integration/test_endings.py \
 	tests/integration/test_running.py
+
+OTHER_TESTS += tests/integration/test_regions.py
 
 check-kills: stage
 	@$(TEST_SETTINGS) cd $(srcdir) && $(PYTEST) tests/integration/slow_kills.py

@@ -1,80 +1,128 @@
-/* Keeps running totals at evenly spaced moments, and drops every other one when the list is full.
+/* Notes how the totals grew in each of a row of even bins, and unites neighbours when it is full.
  */
 #include "record/session/timeline.h"
 
+#include <sys/param.h>
+
+#include "record/arena.h"
 #include "record/clock.h"
-#include "record/sampling/sampling.h"
+#include "record/regions.h"
+#include "record/session/amounts.h"
 #include "record/session/metadata.h"
 #include "record/session/state.h"
-#include "record/threads.h"
 
 #define FIRST_WIDTH (NANOSECONDS_PER_SECOND / TIMELINE_BINS_PER_SECOND)
 
-enum {
-    MAX_EVENTS = 8,
-};
-
-/* Totals up to a moment, but the memory is the most since the point before. */
-struct point {
+/* Bin n runs from edge n to the next. */
+struct edge {
     uint64_t moment;
-    struct mpi_totals mpi;
-    uint64_t memory;
-    uint64_t counts[MAX_EVENTS];
+    uint64_t memory; /* the most since the edge before */
 };
 
-/* Bin n runs from point n to the next. */
-static struct point points[TIMELINE_BINS + 1];
+struct step {
+    struct step *next;
+    size_t bin;
+    struct amounts growth;
+};
+
+/* Of the process or a region. Bins in which nothing grew have no step. */
+struct track {
+    struct amounts reached;
+    struct step *steps; /* the latest first */
+    struct step *spare;
+};
+
+static struct edge edges[TIMELINE_BINS + 1];
+static struct track tracks[MAX_REGIONS + 1];
+static size_t track_count;
 static size_t closed_bins;
 static uint64_t origin, width; /* monotonic nanoseconds */
 static uint64_t peak_so_far;
 static struct process_status last_status;
-static struct counter_total events[MAX_EVENTS];
-static size_t event_count;
 static enum {
     NOT_BEGUN,
     WITHOUT_MPI,
     WITH_MPI
 } span;
 
-static uint64_t larger(uint64_t one, uint64_t other)
+static struct edge measure_edge(uint64_t now, bool closes_bin)
 {
-    return one > other ? one : other;
-}
-
-static struct mpi_totals process_mpi_totals(uint64_t now)
-{
-    bool calls_overlap = session.init_ended && session.identity->world.concurrent_calls;
-    struct mpi_totals sum = {0};
-    for (const struct thread_state *thread = threads_first(); thread; thread = thread->next) {
-        struct mpi_totals own = thread_mpi_totals(thread, now);
-        sum.calls += own.calls;
-        sum.ticks = calls_overlap ? larger(sum.ticks, own.ticks) : sum.ticks + own.ticks;
-        sum.bytes_sent += own.bytes_sent;
-        sum.bytes_received += own.bytes_received;
-    }
-    return sum;
-}
-
-static struct point measure(uint64_t now, bool closes_bin)
-{
-    struct point point = {.moment = now, .mpi = process_mpi_totals(now)};
-    /* A record that was set since the last point lies within this bin, however short it was. */
+    /* A record that was set since the last edge lies within this bin, however short it was. */
     struct process_status status = session.finalize_began ? last_status : metadata_process_status();
-    point.memory = status.peak_bytes > peak_so_far ? status.peak_bytes : status.resident_bytes;
+    struct edge edge = {now, status.peak_bytes > peak_so_far ? status.peak_bytes
+                                                             : status.resident_bytes};
     if (closes_bin)
         peak_so_far = status.peak_bytes;
-    event_count = counters_totals(events, MAX_EVENTS);
-    for (size_t i = 0; i < event_count; i++)
-        point.counts[i] = events[i].total;
-    return point;
+    return edge;
+}
+
+/* Totals are read while their threads write them, and may seem to step back. */
+static bool find_growth(struct amounts *growth, const struct amounts *reached,
+                        const struct amounts *total)
+{
+    bool grew = false;
+    for (size_t i = 0; i < AMOUNT_LIMIT; i++) {
+        growth->of[i] = MAX(total->of[i], reached->of[i]) - reached->of[i];
+        grew |= growth->of[i] > 0;
+    }
+    return grew;
+}
+
+static void add_amounts(struct amounts *sum, const struct amounts *more)
+{
+    for (size_t i = 0; i < AMOUNT_LIMIT; i++)
+        sum->of[i] += more->of[i];
+}
+
+static void retire(struct track *track, struct step **link)
+{
+    struct step *step = *link;
+    *link = step->next;
+    step->next = track->spare;
+    track->spare = step;
+}
+
+/* The process's own steps lie outside the memory cap. */
+static struct step *new_step(struct track *track)
+{
+    static struct step own[TIMELINE_BINS];
+    static size_t own_used;
+    struct step *step = track->spare;
+    if (!step)
+        return track == tracks ? &own[own_used++] : arena_allocate(sizeof *step);
+    track->spare = step->next;
+    return step;
+}
+
+static void add_steps(uint64_t now)
+{
+    const struct measurement *totals = amounts_measure(now);
+    track_count = totals->count;
+    for (struct track *track = tracks; track < tracks + track_count; track++) {
+        struct amounts growth;
+        struct step *step;
+        if (find_growth(&growth, &track->reached, &totals->by_region[track - tracks]) &&
+            (step = new_step(track))) {
+            *step = (struct step){track->steps, closed_bins, growth};
+            track->steps = step;
+            add_amounts(&track->reached, &growth);
+        }
+    }
 }
 
 static void widen(void)
 {
-    for (size_t bin = 1; bin <= TIMELINE_BINS / 2; bin++) {
-        uint64_t memory = larger(points[2 * bin - 1].memory, points[2 * bin].memory);
-        points[bin] = points[2 * bin];
-        points[bin].memory = memory;
+    for (size_t bin = 1; bin <= TIMELINE_BINS / 2; bin++)
+        edges[bin] = (struct edge){edges[2 * bin].moment,
+                                   MAX(edges[2 * bin - 1].memory, edges[2 * bin].memory)};
+    for (struct track *track = tracks; track < tracks + track_count; track++) {
+        for (struct step *step = track->steps; step; step = step->next) {
+            step->bin /= 2;
+            if (step->next && step->next->bin / 2 == step->bin) {
+                add_amounts(&step->growth, &step->next->growth);
+                retire(track, &step->next);
+            }
+        }
     }
     closed_bins /= 2;
     width *= 2;
@@ -86,9 +134,13 @@ static void begin_if_due(uint64_t now)
     if (span == WITH_MPI || (span == WITHOUT_MPI && !session.init_ended))
         return;
     span = session.init_ended ? WITH_MPI : WITHOUT_MPI;
-    points[0] = measure(clock_ticks(), true);
-    if (span == WITHOUT_MPI)
-        points[0] = (struct point){.moment = clock_origin()};
+    edges[0] = measure_edge(clock_origin(), true);
+    const struct measurement *totals = span == WITH_MPI ? amounts_measure(clock_ticks()) : NULL;
+    for (size_t region = 0; totals && region < totals->count; region++) {
+        tracks[region].reached = totals->by_region[region];
+        while (tracks[region].steps)
+            retire(&tracks[region], &tracks[region].steps);
+    }
     closed_bins = 0;
     origin = now;
     width = FIRST_WIDTH;
@@ -105,10 +157,13 @@ uint64_t timeline_advance(uint64_t now)
     if (!is_running())
         return UINT64_MAX;
     if (now >= origin + (closed_bins + 1) * width) {
-        struct point point = measure(clock_ticks(), true);
+        struct edge edge = measure_edge(clock_ticks(), true);
+        if (!is_running())
+            return UINT64_MAX;
+        add_steps(edge.moment);
         /* A process that was stopped has missed bins; they stay empty. */
-        while (is_running() && now >= origin + (closed_bins + 1) * width) {
-            points[++closed_bins] = point;
+        while (now >= origin + (closed_bins + 1) * width) {
+            edges[++closed_bins] = edge;
             if (closed_bins == TIMELINE_BINS)
                 widen();
         }
@@ -116,30 +171,53 @@ uint64_t timeline_advance(uint64_t now)
     return origin + (closed_bins + 1) * width;
 }
 
-/* Totals are read while their threads write them, and may seem to step back. */
-static uint64_t growth(uint64_t *reached, uint64_t total)
+static void save_step(struct encoder *encoder, const struct measurement *totals, size_t region,
+                      size_t bin, const struct amounts *growth)
 {
-    uint64_t step = total > *reached ? total - *reached : 0;
-    *reached += step;
-    return step;
+    uint64_t start = MAX(edges[bin].moment, edges[0].moment);
+    if (edges[bin + 1].moment <= start)
+        return;
+    uint64_t began = start - edges[0].moment, duration = edges[bin + 1].moment - start;
+    const uint64_t *of = growth->of;
+    struct region_timeline_row row = {
+        .region = region,
+        .time = MIN(MAX(of[AMOUNT_REGION_TIME], of[AMOUNT_MPI_TIME]), duration),
+        .bin = bin,
+        .began = began,
+        .duration = duration,
+        .mpi_time = of[AMOUNT_MPI_TIME],
+        .calls = of[AMOUNT_CALLS],
+        .bytes_sent = of[AMOUNT_BYTES_SENT],
+        .bytes_received = of[AMOUNT_BYTES_RECEIVED],
+        .memory = edges[bin + 1].memory,
+    };
+    /* A region's row ends with the columns of the process's. */
+    encoder_row(encoder, region ? TABLE_region_timeline : TABLE_timeline,
+                region ? (const void *)&row : &row.bin);
+    for (size_t event = 0; event < totals->event_count; event++) {
+        uint64_t name = encoder_text(encoder, totals->events[event]);
+        uint64_t count = of[AMOUNT_FIRST_EVENT + event];
+        if (!region)
+            ENCODE_ROW(encoder, timeline_counts, bin, name, began, duration, count);
+        else if (count)
+            ENCODE_ROW(encoder, region_timeline_counts, region, bin, name, began, duration, count);
+    }
 }
 
-static void save_bin(struct encoder *encoder, size_t bin, struct point *reached,
-                     const struct point *end)
+/* The process has a row for every bin, and a region only where something grew. */
+static void save_track(struct encoder *encoder, const struct measurement *totals, size_t region)
 {
-    uint64_t began = reached->moment - points[0].moment;
-    uint64_t duration = growth(&reached->moment, end->moment);
-    if (!duration)
-        return;
-    ENCODE_ROW(encoder, timeline, .bin = bin, .began = began, .duration = duration,
-               .mpi_time = growth(&reached->mpi.ticks, end->mpi.ticks),
-               .calls = growth(&reached->mpi.calls, end->mpi.calls),
-               .bytes_sent = growth(&reached->mpi.bytes_sent, end->mpi.bytes_sent),
-               .bytes_received = growth(&reached->mpi.bytes_received, end->mpi.bytes_received),
-               .memory = end->memory);
-    for (size_t i = 0; i < event_count; i++)
-        ENCODE_ROW(encoder, timeline_counts, bin, encoder_text(encoder, events[i].event), began,
-                   duration, growth(&reached->counts[i], end->counts[i]));
+    const struct step *steps[TIMELINE_BINS] = {0};
+    for (const struct step *step = tracks[region].steps; step; step = step->next)
+        steps[step->bin] = step;
+    struct step open;
+    if (find_growth(&open.growth, &tracks[region].reached, &totals->by_region[region]))
+        steps[closed_bins] = &open;
+    for (size_t bin = 0; bin <= closed_bins; bin++) {
+        if (steps[bin] || !region)
+            save_step(encoder, totals, region, bin,
+                      steps[bin] ? &steps[bin]->growth : &(struct amounts){0});
+    }
 }
 
 void timeline_ends(void)
@@ -151,12 +229,11 @@ void timeline_save(struct encoder *encoder, uint64_t now)
 {
     if (span != WITH_MPI && session.init_began)
         return;
-    struct point open_end = measure(now, false);
-    if (session.finalize_began)
-        open_end.moment = session.finalize_began;
     if (span == WITH_MPI)
-        points[0].moment = session.init_ended;
-    struct point reached = points[0];
-    for (size_t bin = 0; bin <= closed_bins; bin++)
-        save_bin(encoder, bin, &reached, bin < closed_bins ? &points[bin + 1] : &open_end);
+        edges[0].moment = session.init_ended;
+    uint64_t end = session.finalize_began ? session.finalize_began : now;
+    edges[closed_bins + 1] = measure_edge(end, false);
+    const struct measurement *totals = amounts_measure(end);
+    for (size_t region = 0; region < totals->count; region++)
+        save_track(encoder, totals, region);
 }

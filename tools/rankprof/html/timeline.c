@@ -63,7 +63,7 @@ bool put_timeline(struct page *page, struct profile *profile, const struct bins 
     size_t count = bins->count * axis.bins;
     struct folder folder = {bins, axis.bins, allocate(count, sizeof *folder.cells)};
     if (count > 0)
-        timeline_scan(everyone, axis, fold, &folder);
+        timeline_scan(everyone, NULL, axis, fold, &folder);
 
     fprintf(page->json, ",\"timeline\":{\"steps\":%zu,\"seconds\":%.9g,\"quantities\":[", axis.bins,
             count > 0 ? axis.width * (double)axis.bins : 0);

@@ -1,0 +1,64 @@
+"""--region narrows the views that describe a run's course and its processes."""
+import pytest
+from support import MPIEXEC, PREFIX, RANKPROF, build, by, profile, rankprof, run, view
+
+
+def program():
+    return build("regions.c", f"-I{PREFIX / 'include'}", "-pthread")
+
+
+@pytest.fixture(scope="module")
+def result():
+    """Lasts over 4 s, so that the timeline's stretches are doubled once."""
+    return profile(2, program())
+
+
+def total(rows, column):
+    return sum(row[column] for row in rows)
+
+
+@pytest.mark.parametrize("region, calls, sent, received", [
+    ("step", 160, 40000, 40000), ("halo", 40, 0, 40000), ("output", 0, 0, 0)])
+def test_a_timeline_holds_the_calls_and_bytes_of_its_region(result, region, calls, sent, received):
+    rows = view(result, "timeline", "--region", region)
+    rounding = len(rows) / 2
+    assert total(rows, "calls") == pytest.approx(calls, abs=rounding)
+    assert total(rows, "bytes_sent") == pytest.approx(sent, abs=rounding)
+    assert total(rows, "bytes_received") == pytest.approx(received, abs=rounding)
+
+
+def test_a_timeline_shows_when_and_how_long_its_region_was_open(result):
+    regions = by("region", view(result, "regions"))
+    halo = view(result, "timeline", "--region", "halo")
+    assert total(halo, "duration") == pytest.approx(regions["halo"]["time"], rel=0.02)
+    in_mpi = sum(row["duration"] * row["mpi_fraction"] for row in halo)
+    assert in_mpi == pytest.approx(regions["halo"]["mpi_time"], rel=0.02)
+    output = view(result, "timeline", "--region", "output")
+    assert output[0]["start"] > 4 and {row["ranks"] for row in output} == {1}
+    assert total(output, "duration") == pytest.approx(regions["output"]["time"], rel=0.02)
+
+
+def test_a_timeline_has_the_counts_of_its_region(result):
+    rows = view(result, "timeline", "--region", "output")
+    counters = [row for row in view(result, "counters", "--region", "output") if row["total"]]
+    assert counters
+    for counter in counters:
+        assert total(rows, counter["event"]) == pytest.approx(counter["total"], abs=len(rows))
+
+
+def test_binding_and_metadata_describe_the_ranks_that_entered_the_region(result):
+    for region, ranks in ("halo", [0]), ("output", [1]), ("step", [0, 1]):
+        groups = view(result, "binding", "--region", region)
+        assert [rank for group in groups for rank in group["ranks"]] == ranks
+        facts = view(result, "metadata", "--region", region)
+        assert [fact["ranks"] for fact in facts if fact["name"] == "program"] == [len(ranks)]
+    assert view(result, "binding", "--region", "output")[0]["threads"] == 2
+    assert view(result, "binding", "--region", "step", "--ranks", 1)[0]["threads"] == 1
+    assert view(result, "binding", "--region", "output", "--ranks", 0) == []
+
+
+def test_status_shows_the_ranks_that_were_in_the_region():
+    run(MPIEXEC, "-n", 2, RANKPROF, "run", "-o", "result", program(), "killed", status=None)
+    assert [row["rank_list"] for row in view("result", "status", "--region", "output")] == [[1]]
+    text = rankprof("report", "result", "--view", "status", "--region", "step").stdout
+    assert "No rank was in this region" in text
