@@ -10,6 +10,8 @@ lib_libprofile_a_SOURCES += \
 	lib/profile/exchange/import.c \
 	lib/profile/exchange/import.h \
 	lib/profile/exchange/mpip.c \
+	lib/profile/exchange/mpip_report.c \
+	lib/profile/exchange/mpip_report.h \
 	lib/profile/exchange/packed_input.c \
 	lib/profile/exchange/packed_input.h \
 	lib/profile/exchange/tau_file.c \
