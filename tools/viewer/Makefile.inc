@@ -35,6 +35,14 @@ VIEWER_FILES = \
 	tools/viewer/src/pages/time.ts \
 	tools/viewer/src/pages/trees.ts \
 	tools/viewer/src/style.css \
+	tools/viewer/src/styles/base.css \
+	tools/viewer/src/styles/cards.css \
+	tools/viewer/src/styles/charts.css \
+	tools/viewer/src/styles/colours.css \
+	tools/viewer/src/styles/controls.css \
+	tools/viewer/src/styles/frame.css \
+	tools/viewer/src/styles/overview.css \
+	tools/viewer/src/styles/tables.css \
 	tools/viewer/src/ui/advice.ts \
 	tools/viewer/src/ui/card.ts \
 	tools/viewer/src/ui/cells.ts \
