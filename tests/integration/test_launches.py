@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from jobs import messages
 from support import (LIBRARY, LINK_LIBRARY, MPI, MPIEXEC, RANKPROF, build, matrix, mpirun, rankprof,
                      run, traffic, view)
 
@@ -64,9 +65,25 @@ def test_programs_in_different_directories_share_one_result():
     assert traffic("result")["Send"][0] == 9
 
 
+def test_one_of_several_ranks_without_rank_zero_says_where_the_profile_is():
+    program = build("bystander.c")
+    profiled = ["-n", 1, RANKPROF, "run", "-o", "result", program, "nothing"]
+    plain = ["-n", 1, program, "nothing"]
+    (message,) = messages(run(MPIEXEC, *plain, ":", *profiled, ":", *plain, ":", *profiled))
+    assert view(message.split()[-1], "summary")[0]["ranks_missing"] == 2
+
+
+def test_the_printed_path_holds_where_the_launcher_was_started():
+    os.mkdir("elsewhere")
+    (message,) = messages(run(MPIEXEC, "-n", 2, "-wdir", os.path.abspath("elsewhere"), RANKPROF,
+                              "run", "-o", "result", build("bystander.c"), "nothing"))
+    assert os.path.samefile(message.split()[-1], "elsewhere/result")
+
+
 def test_a_launch_that_is_profiled_in_part_says_how_many_ranks_it_has():
     program = build("bindings.c")
-    run(MPIEXEC, "-n", 2, program, ":", "-n", 1, RANKPROF, "run", "-o", "result", program)
+    job = run(MPIEXEC, "-n", 2, program, ":", "-n", 1, RANKPROF, "run", "-o", "result", program)
+    assert len(messages(job)) == 1 and messages(job)[0].endswith("result")
     (summary,) = view("result", "summary")
     assert (summary["ranks"], summary["ranks_missing"]) == (3, 2)
     assert matrix("result") == {(2, 0): (4, 76), (2, 1): (2, 48)}

@@ -20,6 +20,7 @@ enum {
 
 static char directory[PATH_MAX];
 static size_t given_from;
+static bool launched;
 
 /* The name as a pattern for glob, with a star for what another rank may fill in differently. */
 static char wildcards[PATH_MAX];
@@ -96,6 +97,7 @@ void directory_start(void)
         given_from = *pattern == '-' ? 0 : strlen(directory);
     }
     expand(pattern);
+    launched = launcher_place().launched;
     may_miss_job =
         (may_miss_job || !session.options.output) && !job && launcher_may_hide_batch_job();
 }
@@ -105,9 +107,10 @@ const char *directory_path(void)
     return directory;
 }
 
-const char *directory_as_given(void)
+const char *directory_for_user(void)
 {
-    return directory + given_from;
+    bool holds = !launched || launcher_was_started_in(session.start_directory);
+    return holds ? directory + given_from : directory;
 }
 
 static void add_base(struct bases *bases, const char *path)

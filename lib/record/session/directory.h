@@ -10,8 +10,8 @@ void directory_start(void);
 /* Absolute, so that it holds wherever the program moves. */
 const char *directory_path(void);
 
-/* As the user would type it where the run began. */
-const char *directory_as_given(void);
+/* As it was given, if that holds where the user started the launcher; otherwise absolute. */
+const char *directory_for_user(void);
 
 /* A rank may arrive at another name than rank 0: one of another program than the launch's first has
  * its own name and working directory, and one that Open MPI starts through ssh does not know the

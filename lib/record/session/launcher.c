@@ -1,6 +1,7 @@
 /* Finds a process's place, launch and batch job without sending a message. */
 #include "record/session/launcher.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,11 +68,11 @@ struct launcher_place launcher_place(void)
 {
     const struct launcher *launcher = find_launcher();
     if (!launcher)
-        return (struct launcher_place){0, 1, true};
+        return (struct launcher_place){.size = 1, .first_on_node = true};
     struct launcher_place place = {number(launcher->rank), number(launcher->size),
-                                   number(launcher->local_rank) == 0};
+                                   number(launcher->local_rank) == 0, true};
     if (place.rank < 0 || place.rank >= place.size)
-        return (struct launcher_place){0, 1, place.first_on_node};
+        return (struct launcher_place){.size = 1, .first_on_node = place.first_on_node};
     return place;
 }
 
@@ -101,6 +102,23 @@ static long parent_of(long pid)
     words_read_file(path, status, sizeof status);
     const char *after_name = strrchr(status, ')');
     return after_name ? strtol(after_name + strlen(") S"), NULL, 10) : 0;
+}
+
+/* Open MPI's mpirun itself moves for -wdir, so its parent is asked. */
+bool launcher_was_started_in(const char *directory)
+{
+    static const char *const commands[] = {"mpirun*", "mpiexec*", "orterun*", "prterun*", NULL};
+    char path[64], name[32] = "", found[PATH_MAX] = "";
+    long pid = getppid();
+    for (int generation = 0; !words_match(name, commands); generation++) {
+        if (generation == MAX_ANCESTORS || pid <= 1)
+            return false;
+        snprintf(path, sizeof path, "/proc/%ld/comm", pid);
+        words_read_file(path, name, sizeof name);
+        pid = parent_of(pid);
+    }
+    snprintf(path, sizeof path, "/proc/%ld/cwd", pid);
+    return readlink(path, found, sizeof found - 1) > 0 && strcmp(found, directory) == 0;
 }
 
 /* MPICH's Hydra exports no id, but all of its proxies are started with mpiexec's address. */

@@ -10,12 +10,16 @@ struct launcher_place {
     int rank;
     int size;
     bool first_on_node;
+    bool launched;
 };
 
 struct launcher_place launcher_place(void);
 
 /* Makes an id that is equal on all ranks of one launch. `chosen` is the user's, or NULL. */
 void launcher_name_launch(char *launch, size_t size, const char *chosen, int ranks);
+
+/* Whether the command that launched this process was given on this node, in this directory. */
+bool launcher_was_started_in(const char *directory);
 
 /* NULL outside a batch job. */
 struct batch_job {

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -192,13 +193,43 @@ void output_store(const struct identity *identity, const struct byte_buffer *sna
         usleep(2 * HEAD_START_MICROSECONDS);
 }
 
+/* Costs one look-up where all ranks are profiled. */
+static bool lower_rank_has_file(void)
+{
+    for (int rank = owner->world.rank - 1; rank >= 0; rank--) {
+        char name[2 * PATH_MAX];
+        snprintf(name, sizeof name, "%s/%s", directory_path(), file_name(owner, rank, 0));
+        if (access(name, F_OK) == 0)
+            return true;
+        if (rank % RANKS_PER_DIRECTORY == RANKS_PER_DIRECTORY - 1 &&
+            access(dirname(name), F_OK) != 0)
+            rank -= RANKS_PER_DIRECTORY - 1;
+    }
+    return false;
+}
+
+static bool is_lowest_rank(void)
+{
+    if (owner->world.token)
+        return false;
+    if (owner->world.rank == 0)
+        return true;
+    /* Ranks make their files at the same time only as MPI_Init ends, and then not quite. */
+    if (!session.init_ended || lower_rank_has_file())
+        return false;
+    usleep(HEAD_START_MICROSECONDS);
+    return !lower_rank_has_file();
+}
+
 void output_announce(void)
 {
     static bool announced;
     if (announced || removed || !file.sequence)
         return;
     announced = true;
+    if (!is_lowest_rank())
+        return;
     char quoted[PATH_MAX] = "";
-    words_append_quoted(quoted, sizeof quoted, directory_as_given());
+    words_append_quoted(quoted, sizeof quoted, directory_for_user());
     notes_print("the profile is in %s; read it with: rankprof report %s", quoted, quoted);
 }

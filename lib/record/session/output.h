@@ -12,7 +12,7 @@ void output_store(const struct identity *identity, const struct byte_buffer *sna
 /* Removes the file, if there is one. */
 void output_discard(void);
 
-/* Says once where the profile is, if anything was stored. */
+/* Says once where the profile is, if this is the lowest rank that has stored anything there. */
 void output_announce(void);
 
 #endif

@@ -125,7 +125,7 @@ static void save(void)
         output_discard();
     } else if (identity) {
         output_store(identity, encode(&encoder, identity, last), last);
-        if ((last || session.interruption) && identity->world.rank == 0 && !identity->world.token)
+        if (last || session.interruption)
             output_announce();
     }
     if (last) {
