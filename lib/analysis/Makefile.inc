@@ -24,7 +24,8 @@ lib_libanalysis_a_SOURCES += \
 bin_rankprof_SOURCES += \
 	tools/rankprof/arguments.c tools/rankprof/command.h tools/rankprof/commands.c \
 	tools/rankprof/help.c tools/rankprof/help.h tools/rankprof/main.c tools/rankprof/manual.c \
-	tools/rankprof/explain.c tools/rankprof/render.c tools/rankprof/render.h tools/rankprof/report.c
+	tools/rankprof/explain.c tools/rankprof/render.c tools/rankprof/render.h tools/rankprof/report.c \
+	tools/rankprof/usage.c
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/glossary tests/unit/wording
@@ -50,7 +51,7 @@ install-manual: bin/rankprof$(EXEEXT)
 	$(MKDIR_P) '$(DESTDIR)$(mandir)/man1' '$(DESTDIR)$(bashcompletiondir)'
 	bin/rankprof help --format bash >'$(DESTDIR)$(bashcompletiondir)/rankprof'
 	bin/rankprof help --format man >'$(DESTDIR)$(mandir)/man1/rankprof.1'
-	for name in $$(bin/rankprof help --format names); do \
+	for name in $$(bin/rankprof help --format names) merge-mpi; do \
 	    bin/rankprof help --format man $$name >'$(DESTDIR)$(mandir)'/man1/rankprof-$$name.1 || exit; \
 	done
 	chmod 644 '$(DESTDIR)$(bashcompletiondir)/rankprof' '$(DESTDIR)$(mandir)'/man1/rankprof*.1

@@ -43,8 +43,9 @@ lib_libanalysis_a_SOURCES += lib/analysis/glossary_store.c
 PROFILE_LINK = lib/libprofile.a lib/libformat.la $(PROFILE_LIBS)
 
 bin_PROGRAMS += bin/rankprof-merge-mpi
-bin_rankprof_merge_mpi_SOURCES = tools/merge-mpi/main.c
-bin_rankprof_merge_mpi_LDADD = $(PROFILE_LINK)
+bin_rankprof_merge_mpi_SOURCES = tools/merge-mpi/main.c tools/rankprof/arguments.c \
+	tools/rankprof/merge.c tools/rankprof/merge.h tools/rankprof/usage.c
+bin_rankprof_merge_mpi_LDADD = $(ANALYSIS_LIBS) $(PROFILE_LIBS)
 tools/merge-mpi/%.$(OBJEXT) bin/rankprof-merge-mpi$(EXEEXT): private CC = $(MPICC)
 
 check_PROGRAMS += tests/bench/generate_ranks

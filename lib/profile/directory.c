@@ -209,8 +209,8 @@ static bool merge_into(const struct launch *launch, const char *output,
     return database != NULL;
 }
 
-char *merge_directory_with(const char *directory, const char *output,
-                           const struct profile_options *options, part_runner *run_parts)
+char *merge_directory(const char *directory, const char *output,
+                      const struct profile_options *options, part_runner *run_parts)
 {
     if (is_merged_file(directory)) {
         report_note("%s is merged already; to merge again, give the result directory", directory);
@@ -231,12 +231,6 @@ char *merge_directory_with(const char *directory, const char *output,
     }
     launches_free(&launches);
     return path;
-}
-
-char *merge_directory(const char *directory, const char *output,
-                      const struct profile_options *options)
-{
-    return merge_directory_with(directory, output, options, run_parts_on_threads);
 }
 
 bool merge_snapshots(snapshot_producer *produce, void *context, size_t count, const char *output,

@@ -16,9 +16,4 @@ typedef bool snapshot_producer(void *context, size_t index, struct encoder *enco
 bool merge_snapshots(snapshot_producer *produce, void *context, size_t count, const char *output,
                      const struct profile_options *options);
 
-/* Merges one launch of a result directory into `output`, or into the directory for NULL. Returns
- * the file's path, to be freed, or NULL after an error. */
-char *merge_directory(const char *directory, const char *output,
-                      const struct profile_options *options);
-
 #endif

@@ -49,8 +49,9 @@ bool run_parts_on_threads(struct merger *merger, const struct merge_input *input
 /* Numbers the jobs, resolves symbols, and stores all but the blocks. */
 bool merger_finish(struct merger *merger);
 
-/* As merge_directory, with another way to build the parts. */
-char *merge_directory_with(const char *directory, const char *output,
-                           const struct profile_options *options, part_runner *run_parts);
+/* Merges one launch of a result directory into `output`, or into the directory for NULL. Returns
+ * the file's path, to be freed, or NULL after an error. */
+char *merge_directory(const char *directory, const char *output,
+                      const struct profile_options *options, part_runner *run_parts);
 
 #endif

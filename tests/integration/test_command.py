@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import MPI, PREFIX, SOURCE, rankprof, require, run
+from support import MPI, PREFIX, SOURCE, mpirun, rankprof, require, run
 
 COMMANDS = rankprof("help", "--format", "names").stdout.split()
 
@@ -18,6 +18,18 @@ def test_every_command_has_help_with_an_example_and_a_man_page():
         assert f"\n  {command} " in overview
         assert f"rankprof {command}" in text.split("\nExample")[1]
         assert (PREFIX / "share" / "man" / "man1" / f"rankprof-{command}.1").exists()
+
+
+def test_the_mpi_merge_has_the_options_of_merge_in_its_help_and_its_man_page():
+    def options(text):
+        return set(re.findall(r"--[a-z-]+", text.replace("\\-", "-")))
+
+    text = mpirun(1, PREFIX / "bin" / "rankprof-merge-mpi", "--help",
+                  env={"LSAN_OPTIONS": "detect_leaks=0"}).stdout
+    page = (PREFIX / "share" / "man" / "man1" / "rankprof-merge-mpi.1").read_text()
+    assert text.startswith("Usage: rankprof-merge-mpi [OPTION...] DIR")
+    assert options(text) == options(page)
+    assert options(text) == options(rankprof("merge", "--help").stdout) - {"--threads"}
 
 
 def test_the_man_pages_format_without_warnings():

@@ -2,7 +2,6 @@
  *
  * Rank 0 lists the directory, hands out the paths of one part at a time, and absorbs the parts in
  * order, so the result is the one that `rankprof merge` gives. */
-#include <getopt.h>
 #include <limits.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -10,19 +9,13 @@
 #include <unistd.h>
 
 #include "config.h"
-#include "profile/merger.h"
+#include "rankprof/help.h"
+#include "rankprof/merge.h"
 
 enum {
     TAG_PATHS = 1, /* each ends with a zero byte; no paths end the worker */
     TAG_PART,
 };
-
-static const char usage[] =
-    "Usage: mpirun rankprof-merge-mpi DIR [-o FILE] [--launch ID] [--search-path DIRS] "
-    "[--no-source]\n\n"
-    "Spreads 'rankprof merge' over MPI processes, with the same options and the same result.\n"
-    "All of them must see DIR.\n\n"
-    "Example:\n  mpirun -np 16 rankprof-merge-mpi result\n";
 
 static int worker_count(void)
 {
@@ -115,43 +108,19 @@ static void work(void)
     free(builder);
 }
 
-static int lead(int argc, char **argv)
+static int merge(const struct invocation *invocation)
 {
-    static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"launch", required_argument, NULL, 'l'},
-        {"search-path", required_argument, NULL, 's'},
-        {"no-source", no_argument, NULL, 'n'},
-        {"version", no_argument, NULL, 'v'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    struct profile_options options = {0};
-    const char *output = NULL;
-    argv[0] = (char *)"rankprof"; /* with which getopt starts its messages */
-    for (int letter; (letter = getopt_long(argc, argv, "o:h", known, NULL)) != -1;) {
-        if (letter == 'v')
-            return puts("rankprof-merge-mpi " PACKAGE_VERSION ", built for " BUILT_FOR_MPI) < 0;
-        if (letter == 'h' || letter == '?') {
-            fputs(usage, letter == 'h' ? stdout : stderr);
-            return letter == 'h' ? 0 : 2;
-        }
-        output = letter == 'o' ? optarg : output;
-        options.launch = letter == 'l' ? optarg : options.launch;
-        options.search_path = letter == 's' ? optarg : options.search_path;
-        options.without_source |= letter == 'n';
-    }
-    if (optind != argc - 1) {
-        fprintf(stderr, "rankprof: give one result directory\n%s", usage);
-        return 2;
-    }
-    char *path = merge_directory_with(argv[optind], output, &options,
-                                      worker_count() ? run_parts_on_workers : run_parts_on_threads);
-    if (!path)
-        return 1;
-    report_note("merged into %s", path);
-    free(path);
-    return 0;
+    return merge_as_invoked(invocation,
+                            worker_count() ? run_parts_on_workers : run_parts_on_threads);
+}
+
+static int lead(int count, char **words)
+{
+    if (count > 0 && strcmp(words[0], "--version") == 0)
+        return puts("rankprof-merge-mpi " PACKAGE_VERSION ", built for " BUILT_FOR_MPI) < 0;
+    struct command command = command_merge_mpi;
+    command.run = merge;
+    return command_invoke(&command, count, words);
 }
 
 int main(int argc, char **argv)
@@ -164,7 +133,7 @@ int main(int argc, char **argv)
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (rank == 0) {
-        status = lead(argc, argv);
+        status = lead(argc - 1, argv + 1);
         for (int worker = 1; worker <= worker_count(); worker++)
             send_words(&(struct bytes){0}, worker, TAG_PATHS);
     } else {

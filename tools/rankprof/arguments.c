@@ -28,7 +28,8 @@ int usage_error(const struct invocation *invocation, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     report_note("%s", message);
-    report_note("see `rankprof %s --help`", invocation->command->name);
+    report_note("see `%s%s --help`", command_prefix(invocation->command),
+                invocation->command->name);
     return STATUS_USAGE;
 }
 
@@ -189,8 +190,8 @@ static int run_parsed(const struct invocation *invocation)
         return STATUS_DONE;
     }
     if (invocation->argument_count < command->min_arguments)
-        return usage_error(invocation, "an argument is missing: rankprof %s %s", command->name,
-                           command->arguments);
+        return usage_error(invocation, "an argument is missing: %s%s %s", command_prefix(command),
+                           command->name, command->arguments);
     if (invocation->argument_count > command->max_arguments)
         return usage_error(invocation, "unexpected argument '%s'",
                            invocation->arguments[command->max_arguments]);

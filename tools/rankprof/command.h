@@ -53,6 +53,7 @@ struct command {
     size_t min_arguments;
     size_t max_arguments;                 /* SIZE_MAX for any number */
     bool runs_program;                    /* options end at the first argument */
+    bool stands_alone;                    /* as the program rankprof-NAME */
     const char *description;              /* paragraphs, one a line; the help wraps them */
     const struct command_option *options; /* may be NULL; --help is implied */
     const char *example;                  /* command lines, one a line */

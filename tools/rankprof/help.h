@@ -15,6 +15,9 @@ int command_invoke(const struct command *command, int count, char **words);
 /* A command's options, then --help; NULL past the last. */
 const struct command_option *command_option_at(const struct command *command, size_t index);
 
+/* What stands before the command's name on a command line. */
+const char *command_prefix(const struct command *command);
+
 /* Whether the option's value is the name of a view. */
 bool option_takes_view(const struct command_option *option);
 
@@ -23,6 +26,12 @@ char *option_description(const struct command_option *option);
 
 /* The commands of a first session, one a line. */
 extern const char first_steps[];
+
+/* A name, and its text wrapped from a column on. */
+void print_entry(FILE *out, size_t indent, const char *name, const char *text);
+
+/* Each line as a wrapped paragraph, or else indented. */
+void print_lines(FILE *out, const char *text, bool as_paragraphs);
 
 void print_overview(FILE *out);
 void print_version(FILE *out);

@@ -84,7 +84,7 @@ void print_man_page(FILE *out, const struct command *command)
             PACKAGE_STRING, name);
     free(name);
     put_troff(out, page->summary, "");
-    fprintf(out, "\n.SH SYNOPSIS\n\\fBrankprof %s\\fR [OPTION...] ", page->name);
+    fprintf(out, "\n.SH SYNOPSIS\n\\fB%s%s\\fR [OPTION...] ", command_prefix(page), page->name);
     put_troff(out, page->arguments, "");
     fputs("\n.SH DESCRIPTION\n", out);
     put_troff(out, page->description, ".PP\n");
@@ -100,10 +100,8 @@ void print_man_page(FILE *out, const struct command *command)
     put_troff(out, page->example, "");
     fputs("\n.fi\n.SH SEE ALSO\n", out);
     for (size_t i = 0; !command && command_at(i); i++)
-        fprintf(out, ".BR rankprof\\-%s (1)%s\n", command_at(i)->name,
-                command_at(i + 1) ? "," : "");
-    if (command)
-        fputs(".BR rankprof (1)\n", out);
+        fprintf(out, ".BR rankprof\\-%s (1),\n", command_at(i)->name);
+    fputs(command ? ".BR rankprof (1)\n" : ".BR rankprof\\-merge\\-mpi (1)\n", out);
 }
 
 static void put_option_value(FILE *out, const struct command_option *option)
