@@ -125,6 +125,14 @@ test("every column heading has its term", async () => {
   }
 });
 
+test("a kind of wait is a term, and a kind of setting is not taken for one", async () => {
+  await open("four", "page=communication");
+  assert.ok((await card("waits").locator("td .term").count()) > 0);
+  await tab("Details");
+  assert.equal((await rowsOf("metadata"))[0].Kind, "Launch");
+  assert.deepEqual(await card("metadata").locator("td .term").allTextContents(), []);
+});
+
 test("charts save as SVG and PNG, and tables as CSV", async () => {
   await open("four", "page=communication");
   const drawing = `${await saved("matrix", "SVG")}`;
@@ -141,6 +149,7 @@ test("charts save as SVG and PNG, and tables as CSV", async () => {
       .map((line) => line.split(",").slice(0, 2));
   const printed = rankprof("report", "four", "--view", "mpi", "--format", "csv");
   assert.deepEqual(lines(await saved("mpi", "CSV")), lines(printed));
+  assert.match(`${await saved("sites", "CSV")}`, /,main > exchange,/);
 });
 
 test("the theme follows the system until the reader picks the other", async () => {

@@ -1,7 +1,7 @@
 // A real application, whose counts TAU and IPM agree on.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertTable, open, reportOf, rowsOf, visitEverything } from "./support.js";
+import { assertTable, card, open, reportOf, rowsOf, visitEverything } from "./support.js";
 
 test("LAMMPS gives every page, with the reference counts", async () => {
   await open("lammps", "page=communication&rows.mpi=50");
@@ -13,4 +13,11 @@ test("LAMMPS gives every page, with the reference counts", async () => {
     Max: "max",
   });
   await visitEverything();
+});
+
+test("long names push no column out of the overview", async () => {
+  await open("lammps");
+  const table = card("functions").locator(".scroll");
+  assert.match(await table.textContent(), /LAMMPS_NS::/);
+  assert.equal(await table.evaluate((box) => box.scrollWidth - box.clientWidth), 0);
 });

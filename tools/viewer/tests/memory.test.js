@@ -30,3 +30,8 @@ test("the miss ratios and access patterns are those of the report", async () => 
   assert.match(await page.locator(".source .chosen + .remark").textContent(), /cache line/);
   await visitEverything();
 });
+
+test("a single rank is not praised for how it uses its ranks", async () => {
+  await open("memory");
+  assert.equal(await page.locator(".verdict h2").textContent(), "A single rank waits for no other");
+});

@@ -242,6 +242,7 @@ test("a comparison has a differential flame graph and scaling plots", async () =
   assertShows(shown.Before, path.time_before);
   assertShows(shown.Change, path.change);
   await assertTable("functions", diff("functions"), { Function: "function", Change: "change" });
+  assert.match(await card("environment").locator("thead").textContent(), /Only (before|after)/);
   await pick("Run", "four");
   assert.match(await page.locator("header").textContent(), /4 ranks/);
 });

@@ -79,7 +79,7 @@ export function inWords(term: string): string {
     .replace(/_/g, " ")
     .replace(/\b(mpi|cpu|ipc|tau)\b/g, (name) => name.toUpperCase())
     .replace(/\bio\b/, "I/O")
-    .replace(/\bopenmp\b/, "OpenMP");
+    .replace(/\b(openmp|omp)\b/, "OpenMP");
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 

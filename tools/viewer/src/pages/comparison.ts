@@ -117,6 +117,8 @@ function differences(tables: Tables): Child[] {
       title: "Around the program",
       lead: "Settings, libraries and machines that differ between the two runs.",
       empty: "Nothing differs.",
+      also: ["unchanged"],
+      headings: { before: "Only before", after: "Only after", unchanged: "In both" },
     }),
     tableCard(view("messages", tables), {
       title: "Time per message",

@@ -6,8 +6,8 @@ import { routines, type Routine } from "../model/metrics";
 import { rankKey } from "../model/ranks";
 import { currentRun, numberIn, summary, textIn, view, type Row } from "../model/report";
 import type { Choices } from "../model/state";
-import { card, stack } from "../ui/card";
 import { adviceItem } from "../ui/advice";
+import { card, stack } from "../ui/card";
 import { link, picker } from "../ui/controls";
 import { html, type Child } from "../ui/dom";
 import { tableCard } from "../ui/table";
@@ -49,6 +49,11 @@ function stillToGain(rating: string): Child {
   );
 }
 
+function headline(rating: string): string {
+  if (rating === "good" && summary().ranks === 1) return "A single rank waits for no other";
+  return VERDICTS[rating] ?? "No verdict";
+}
+
 function verdict(): HTMLElement {
   const run = summary();
   const rating = textIn(run, "verdict");
@@ -81,7 +86,7 @@ function verdict(): HTMLElement {
       html(
         "div",
         { class: "row" },
-        html("h2", {}, VERDICTS[rating] ?? "No verdict"),
+        html("h2", {}, headline(rating)),
         rating && html("span", { class: "badge" }, rating),
       ),
       html("p", { class: "muted" }, term("parallel_efficiency"), ...meaning),

@@ -136,7 +136,6 @@ function scatterCard(all: Routine[], picked: Metric | undefined): HTMLElement {
   const series = new Map<number, Series>();
   const points = sort(range(currentRun().bins.length), clusterOf).map((bin) => {
     const cluster = clusterOf(bin);
-
     const own = series.get(cluster) ?? {
       name: inWords(clusterName(cluster)),
       colour: category(series.size),

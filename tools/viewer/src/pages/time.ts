@@ -72,7 +72,7 @@ function concurrencyCard(): HTMLElement {
   const table = view("concurrency");
   const { rows } = table;
   const cores = numberIn(rows[0], "cores");
-  const lead = `A rank has ${formatValue(cores, "number")} cores on average. Fewer busy threads leave some idle.`;
+  const lead = `Cores per rank: ${formatValue(cores, "number")} on average. Fewer busy threads leave some idle.`;
   const about = {
     id: "concurrency",
     title: "Time by number of busy threads",

@@ -23,7 +23,7 @@ export interface Card {
 const [WIDEST_PAGE, PAGE_PADDING, CARD_PADDING, GAP, TWO_COLUMNS_FROM] = [1480, 48, 42, 16, 980];
 
 /** Sentences on what else `rankprof report` can print. The page has its own ways there. */
-const ABOUT_THE_COMMAND = /--(view|format|function|top|ranks|cache-size|loop)\b/;
+const ABOUT_THE_COMMAND = /--(view|format|function|top|ranks|cache-size|loop)\b|\bJSON\b/;
 
 let pageWidth = 0;
 

@@ -4,7 +4,6 @@ import {
   baseName,
   formatChange,
   formatValue,
-  inWords,
   isQuantity,
   type Unit,
 } from "../model/format";
@@ -20,7 +19,7 @@ import {
 } from "../model/report";
 import { link } from "./controls";
 import { html, type Child } from "./dom";
-import { term } from "./terms";
+import { kindInWords, term } from "./terms";
 
 const PROSE_FROM = 48;
 const RANK_COLUMN = /^(source|destination|(\w+_)?rank)$/;
@@ -90,7 +89,7 @@ function content(row: Row, { name, unit }: Column): Child {
   }
   if (text && FUNCTION_COLUMN.test(name)) return functionLink(text);
   if (text && name === "event") return term(text, text);
-  return text && name === "kind" ? term(text, inWords(text)) : text;
+  return text && name === "kind" ? kindInWords(text) : text;
 }
 
 export function cell(row: Row, column: Column, share?: number, colour?: string): HTMLElement {

@@ -56,7 +56,7 @@ export async function savePng(name: string, chart: SVGSVGElement): Promise<void>
 
 function csvField(value: unknown): string {
   if (typeof value === "number" || typeof value === "boolean") return String(value);
-  const text = Array.isArray(value) ? value.join(" ") : typeof value === "string" ? value : "";
+  const text = Array.isArray(value) ? value.join(" > ") : typeof value === "string" ? value : "";
   // A spreadsheet would run text that starts like a formula.
   const inert = /^[=+\-@\t\r]/.test(text) ? `'${text}` : text;
   return /[",\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;

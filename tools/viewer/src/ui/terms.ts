@@ -29,6 +29,13 @@ export function term(name: string, text = inWords(name)): HTMLElement {
   return explained(html("span", {}, text), name);
 }
 
+/** Only a kind of problem is a term. Others, such as a thread's "program", may be spelt like one. */
+export function kindInWords(kind: string): Child {
+  return Object.hasOwn(report.glossary, kind) && report.glossary[kind]?.action
+    ? term(kind)
+    : inWords(kind);
+}
+
 const COMMAND = [
   /`[^`]+`/,
   /mpirun(?: --[a-z-]+ [^\s.,;]+)+/,
