@@ -14,23 +14,37 @@ struct source {
     struct parts *within;
 };
 
-struct row_state {
-    size_t last_cost; /* the last one that it was given */
-    double hottest_weight;
-    uint64_t hottest_node;
-};
-
 /* A source line within a row. Several call paths may end on it. */
 struct line_state {
     double weight;
     double heaviest_cost;
-    uint64_t heaviest_node;
+    uint32_t heaviest_node;
 };
+
+struct row_state {
+    double hottest_weight;
+    uint32_t hottest_node;
+    uint32_t last_cost;  /* the last one that it was given */
+    uint32_t first_node; /* most rows have one line, and need no search for it */
+    uint32_t first_line; /* an index into line_states, plus one */
+};
+
+/* What costs_within_path knows of a node. */
+struct link {
+    uint32_t parent;
+    uint32_t row; /* plus one; 0 until asked for, and NO_ROW if there is none */
+    uint32_t node;
+    uint32_t line; /* an index into line_states, plus one; 0 until needed */
+};
+
+#define NO_ROW UINT32_MAX
 
 struct costs_state {
     ARRAY(struct row_state) rows;
-    struct key_map lines; /* table row, file and line */
+    struct key_map other_lines; /* table row, file and line */
+    ARRAY(uint32_t) other_line_states;
     ARRAY(struct line_state) line_states;
+    struct link *links; /* by node */
     struct key_map events;
     ARRAY(struct source) event_sources;
     bool without_totals; /* from call paths */
@@ -38,7 +52,7 @@ struct costs_state {
     double incomplete_time; /* of samples whose path could not be followed to its start */
 
     /* The cost being placed. */
-    size_t serial;
+    uint32_t serial;
     struct source source;
     size_t source_row;
     bool in_leaf;
@@ -54,18 +68,41 @@ size_t costs_row(struct costs *costs, const uint64_t key[4])
     return row;
 }
 
-static void weigh_line(struct costs *costs, size_t row, uint64_t node, double weight)
+static uint32_t add_line(struct costs_state *state, uint64_t node)
+{
+    ARRAY_APPEND(&state->line_states)->heaviest_node = (uint32_t)node;
+    return (uint32_t)state->line_states.count;
+}
+
+/* Returns the index of the state of a node's line within a row, plus one. */
+static uint32_t find_line(struct costs *costs, size_t row, uint64_t node)
 {
     struct costs_state *state = costs->state;
+    struct row_state *own = &state->rows.items[row];
+    if (!own->first_line) {
+        own->first_node = (uint32_t)node;
+        own->first_line = add_line(state, node);
+    }
+    if (node == own->first_node)
+        return own->first_line;
     const struct node *place = profile_node(costs->profile, node);
-    size_t number = key_map_add(&state->lines, KEY(row, place->file, place->line));
-    if (number == state->line_states.count)
-        ARRAY_APPEND(&state->line_states)->heaviest_node = node;
-    struct line_state *line = &state->line_states.items[number];
+    const struct node *first = profile_node(costs->profile, own->first_node);
+    if (place->file == first->file && place->line == first->line)
+        return own->first_line;
+    size_t number = key_map_add(&state->other_lines, KEY(row, place->file, place->line));
+    if (number == state->other_line_states.count)
+        *ARRAY_APPEND(&state->other_line_states) = add_line(state, node);
+    return state->other_line_states.items[number];
+}
+
+static void weigh_line(struct costs_state *state, size_t row, uint32_t number, uint64_t node,
+                       double weight)
+{
+    struct line_state *line = &state->line_states.items[number - 1];
     line->weight += weight;
     if (weight > line->heaviest_cost) {
         line->heaviest_cost = weight;
-        line->heaviest_node = node;
+        line->heaviest_node = (uint32_t)node;
     }
     if (line->weight > state->rows.items[row].hottest_weight) {
         state->rows.items[row].hottest_weight = line->weight;
@@ -73,7 +110,8 @@ static void weigh_line(struct costs *costs, size_t row, uint64_t node, double we
     }
 }
 
-static void add_within(struct costs *costs, size_t row, uint64_t node, bool counts)
+/* `*line` is that of find_line, or 0 to have it found. */
+static void add_within(struct costs *costs, size_t row, uint64_t node, uint32_t *line, bool counts)
 {
     struct costs_state *state = costs->state;
     if (state->rows.items[row].last_cost == state->serial)
@@ -81,20 +119,41 @@ static void add_within(struct costs *costs, size_t row, uint64_t node, bool coun
     state->rows.items[row].last_cost = state->serial;
     if (counts)
         parts_add(state->source.within, state->source_row, row);
-    weigh_line(costs, row, node, costs->weight * 1e-12);
+    if (!*line)
+        *line = find_line(costs, row, node);
+    weigh_line(state, row, *line, node, costs->weight * 1e-12);
 }
 
 void costs_within(struct costs *costs, size_t row, uint64_t node)
 {
-    add_within(costs, row, node, !costs->state->without_totals);
+    add_within(costs, row, node, &(uint32_t){0}, !costs->state->without_totals);
+}
+
+void costs_within_path(struct costs *costs, uint64_t node)
+{
+    struct costs_state *state = costs->state;
+    if (!state->links)
+        state->links = allocate(profile_node_count(costs->profile) + 1, sizeof *state->links);
+    for (struct link *link; node; node = link->parent) {
+        link = &state->links[node];
+        if (!link->row) {
+            link->parent = (uint32_t)profile_node(costs->profile, node)->parent;
+            size_t row = costs->layout->row_of_node(costs, &node);
+            link->row = row == NOT_FOUND ? NO_ROW : (uint32_t)row + 1;
+            link->node = (uint32_t)node;
+        }
+        if (link->row != NO_ROW)
+            add_within(costs, link->row - 1, link->node, &link->line, !state->without_totals);
+    }
 }
 
 void costs_own(struct costs *costs, size_t row, uint64_t node)
 {
+    uint32_t line = find_line(costs, row, node);
     /* A leaf has nothing below it, so its total is known even without whole paths. */
-    add_within(costs, row, node, !costs->state->without_totals || costs->state->in_leaf);
+    add_within(costs, row, node, &line, !costs->state->without_totals || costs->state->in_leaf);
     parts_add(costs->state->source.own, costs->state->source_row, row);
-    weigh_line(costs, row, node, costs->weight);
+    weigh_line(costs->state, row, line, node, costs->weight);
 }
 
 uint64_t costs_hottest_node(const struct costs *costs, size_t row)
@@ -252,20 +311,23 @@ static void sum_times(struct costs *costs, struct source calls, struct source sa
     sum(table, "total_time", samples.within, COLUMN_OF(samples, cpu_time));
 
     bool of_self = table_find_column(table, "self_time") < table_find_column(table, "total_time");
-    const char *time = of_self ? "self_time" : "total_time";
-    double *errors = allocate(table->row_count, sizeof *errors);
-    for (size_t row = 0; row < table->row_count; row++) {
-        double count =
-            cell_as_number(table_cell(table, row, of_self ? "samples" : "total_samples"));
-        errors[row] = isnan(count) ? NAN
-                                   : cell_as_number(table_cell(table, row, time)) *
-                                         fmin(1, 1.96 / sqrt(count));
+    int counts = table_find_column(table, of_self ? "samples" : "total_samples");
+    int times = table_find_column(table, of_self ? "self_time" : "total_time");
+    int uncertainty = table_find_column(table, "uncertainty");
+    size_t rows = counts < 0 || times < 0 || uncertainty < 0 ? 0 : table->row_count;
+    double *errors = allocate(rows, sizeof *errors);
+    for (size_t row = 0; row < rows; row++) {
+        const struct cell *cells = table_row(table, row);
+        double count = cell_as_number(cells[counts]);
+        errors[row] =
+            isnan(count) ? NAN : cell_as_number(cells[times]) * fmin(1, 1.96 / sqrt(count));
     }
     sum(table, "self_time", calls.own, COLUMN_OF(calls, time));
     sum(table, "total_time", calls.within, COLUMN_OF(calls, time));
-    for (size_t row = 0; row < table->row_count; row++)
-        table_set(costs->table, row, "uncertainty",
-                  cell_number(errors[row] / cell_as_number(table_cell(table, row, time))));
+    for (size_t row = 0; row < rows; row++) {
+        struct cell *cells = table_row(table, row);
+        cells[uncertainty] = cell_number(errors[row] / cell_as_number(cells[times]));
+    }
     free(errors);
     if (costs->state->sampled_time > 0)
         zero_absent(table, "self_time");
@@ -313,7 +375,7 @@ bool costs_fill(struct costs *costs, struct table *table, struct profile *profil
                             .total = "total_time",
                             .keys.width = 4,
                             .state = allocate(1, sizeof *costs->state)};
-    *costs->state = (struct costs_state){.lines.width = 3, .events.width = 1};
+    *costs->state = (struct costs_state){.other_lines.width = 3, .events.width = 1};
     costs->state->without_totals = costs->partial_paths && layout->needs_whole_paths;
     if (!costs->selection)
         return false;
@@ -372,7 +434,9 @@ void costs_free(struct costs *costs)
     struct costs_state *state = costs->state;
     cost_filter_free(&costs->filter);
     key_map_free(&costs->keys);
-    key_map_free(&state->lines);
+    key_map_free(&state->other_lines);
+    free(state->other_line_states.items);
+    free(state->links);
     key_map_free(&state->events);
     free(state->rows.items);
     free(state->line_states.items);

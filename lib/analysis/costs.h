@@ -24,6 +24,9 @@ struct costs;
 struct cost_layout {
     /* Calls costs_row, then costs_own or costs_within, for each row that the cost belongs to. */
     void (*place)(struct costs *costs, const struct cost *cost);
+    /* For costs_within_path, which asks once for each node: its row or NOT_FOUND, and the node on
+     * whose line that row's costs lie. */
+    size_t (*row_of_node)(struct costs *costs, uint64_t *node);
     /* Optional: the row that takes an imported timer's calls and totals, or NOT_FOUND. */
     size_t (*place_timer)(struct costs *costs, const struct timers_row *timer);
     void *context;
@@ -71,6 +74,9 @@ void costs_own(struct costs *costs, size_t row, uint64_t node);
 /* The cost arose in the row or below it. It counts once however often this is called, so
  * recursion is not counted twice. */
 void costs_within(struct costs *costs, size_t row, uint64_t node);
+
+/* The same for the rows of a node and of all that lie outside it. */
+void costs_within_path(struct costs *costs, uint64_t node);
 
 /* A node on the source line where the row spent most: by its own costs, if it has any. */
 uint64_t costs_hottest_node(const struct costs *costs, size_t row);

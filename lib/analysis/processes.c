@@ -129,10 +129,12 @@ struct selection *request_selection_in_region(struct profile *profile,
 
 bool call_starts_or_ends_mpi(const char *function)
 {
-    static const char *const names[] = {"MPI_Init", "MPI_Init_thread", "MPI_Finalize",
-                                        "MPI_Session_init", "MPI_Session_finalize"};
-    for (size_t i = 0; function && i < COUNT_OF(names); i++)
-        if (strcmp(function, names[i]) == 0)
+    static const char *const names[] = {"Init", "Init_thread", "Finalize", "Session_init",
+                                        "Session_finalize"};
+    if (!function || strncmp(function, "MPI_", 4) != 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (function[4] == names[i][0] && strcmp(function + 4, names[i]) == 0)
             return true;
     return false;
 }

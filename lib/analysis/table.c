@@ -104,7 +104,7 @@ size_t table_add_column(struct table *table, struct column column)
 int table_find_column(const struct table *table, const char *name)
 {
     for (size_t i = 0; i < table->column_count; i++)
-        if (strcmp(table->columns[i].name, name) == 0)
+        if (table->columns[i].name[0] == name[0] && strcmp(table->columns[i].name, name) == 0)
             return (int)i;
     return -1;
 }

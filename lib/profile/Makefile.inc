@@ -12,6 +12,7 @@ lib_libprofile_a_SOURCES += \
 	%D%/launch_split.c \
 	%D%/launches.c %D%/launches.h \
 	%D%/layout.c %D%/layout.h \
+	%D%/maps.c \
 	%D%/merge.h \
 	%D%/merger.c %D%/merger.h \
 	%D%/nodes.c \

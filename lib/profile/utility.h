@@ -10,6 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -39,8 +40,24 @@ char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), 
     ((__typeof__((array)->items))array_extend((void *)&(array)->items, &(array)->count, \
                                               &(array)->capacity, sizeof *(array)->items, extra))
 #define ARRAY_APPEND(array) ARRAY_EXTEND(array, 1)
-void *array_extend(void *items_pointer, size_t *count, size_t *capacity, size_t size, size_t extra)
-    __attribute__((returns_nonnull));
+void array_grow(void *items_pointer, size_t count, size_t *capacity, size_t size, size_t extra);
+
+static inline void *array_extend(void *items_pointer, size_t *count, size_t *capacity, size_t size,
+                                 size_t extra)
+{
+    if (*capacity - *count < extra || !*capacity)
+        array_grow(items_pointer, *count, capacity, size, extra);
+    char *items;
+    memcpy(&items, items_pointer, sizeof items);
+    *count += extra;
+    return memset(items + (*count - extra) * size, 0, extra * size);
+}
+
+/* The inside of the two maps below. */
+struct hash_index {
+    struct hash_slot *slots;
+    size_t slot_count;
+};
 
 /* A hash map that numbers its keys 0, 1, 2... in order of arrival; keep the values in an ARRAY
  * beside it. A key is `width` numbers: struct key_map map = {.width = 2}. */
@@ -48,8 +65,7 @@ struct key_map {
     size_t width;
     size_t count;
     uint64_t *keys; /* key n starts at keys[n * width] */
-    uint32_t *slots;
-    size_t slot_count;
+    struct hash_index index;
 };
 
 #define NOT_FOUND SIZE_MAX
@@ -64,8 +80,7 @@ void key_map_free(struct key_map *map);                              /* leaves i
  * A zeroed pool is ready. */
 struct text_pool {
     ARRAY(char *) texts; /* text n is items[n - 1] */
-    uint32_t *slots;
-    size_t slot_count;
+    struct hash_index index;
 };
 
 size_t text_pool_add(struct text_pool *pool, const char *text);

@@ -15,9 +15,7 @@ static void finish_calls(struct costs *costs, const struct view_request *request
 {
     struct table *table = costs->table;
     struct process_times times = process_times_new(costs->selection, request->region);
-    double elapsed = 0;
-    for (size_t i = 0; i < costs->selection->count; i++)
-        elapsed += fmax(times.elapsed[costs->selection->processes[i]], 0);
+    double elapsed = process_times_sum(costs->selection, times.elapsed);
     process_times_free(&times);
     /* Calls that overlap on several threads can add up to more. */
     double in_calls = 0;
@@ -26,10 +24,12 @@ static void finish_calls(struct costs *costs, const struct view_request *request
             in_calls += fmax(cell_as_number(table_cell(table, row, "time")), 0);
     table_set_shares(table, "time", elapsed > 0 ? fmax(elapsed, in_calls) : NAN);
 
+    bool has_groups = table_find_column(table, "group") >= 0;
     for (size_t row = 0; row < table->row_count; row++) {
         const char *function = function_name(costs->profile, costs_key(costs, row)[0]);
         table_set(table, row, "function", cell_lasting(function));
-        table_set(table, row, "group", cell_lasting(mpi_function_group(function)));
+        if (has_groups)
+            table_set(table, row, "group", cell_lasting(mpi_function_group(function)));
         if (call_starts_or_ends_mpi(function))
             table_set(table, row, "share", (struct cell){0});
     }

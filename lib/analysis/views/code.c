@@ -46,29 +46,24 @@ static bool fill_flat(struct table *table, struct profile *profile,
     return filled;
 }
 
-static void place_flat(struct costs *costs, const struct cost *cost, bool by_line)
+/* A layout with a context tells lines apart. */
+static size_t flat_row(struct costs *costs, uint64_t leaf, uint64_t n)
 {
-    bool own = true;
-    uint64_t leaf = cost->leaf;
-    for (uint64_t n = cost->node; own || n; own = false) {
-        const struct node *node = profile_node(costs->profile, n);
-        size_t row = costs_row(costs, KEY(leaf ? leaf : node->function, leaf != 0,
-                                          by_line ? node->file : 0, by_line ? node->line : 0));
-        (own ? costs_own : costs_within)(costs, row, n);
-        if (!leaf)
-            n = node->parent;
-        leaf = 0;
-    }
+    bool by_line = costs->layout->context;
+    const struct node *node = profile_node(costs->profile, n);
+    return costs_row(costs, KEY(leaf ? leaf : node->function, leaf != 0, by_line ? node->file : 0,
+                                by_line ? node->line : 0));
 }
 
-static void place_by_function(struct costs *costs, const struct cost *cost)
+static size_t flat_row_of_node(struct costs *costs, uint64_t *node)
 {
-    place_flat(costs, cost, false);
+    return flat_row(costs, 0, *node);
 }
 
-static void place_by_line(struct costs *costs, const struct cost *cost)
+static void place_flat(struct costs *costs, const struct cost *cost)
 {
-    place_flat(costs, cost, true);
+    costs_own(costs, flat_row(costs, cost->leaf, cost->node), cost->node);
+    costs_within_path(costs, cost->node);
 }
 
 static size_t place_timer(struct costs *costs, const struct timers_row *timer)
@@ -79,7 +74,8 @@ static size_t place_timer(struct costs *costs, const struct timers_row *timer)
 static bool fill_hotspots(struct table *table, struct profile *profile,
                           const struct view_request *request)
 {
-    static const struct cost_layout layout = {.place = place_by_function,
+    static const struct cost_layout layout = {.place = place_flat,
+                                              .row_of_node = flat_row_of_node,
                                               .place_timer = place_timer,
                                               .counts_calls = true,
                                               .needs_whole_paths = true};
@@ -89,8 +85,11 @@ static bool fill_hotspots(struct table *table, struct profile *profile,
 static bool fill_lines(struct table *table, struct profile *profile,
                        const struct view_request *request)
 {
-    static const struct cost_layout layout = {
-        .place = place_by_line, .counts_calls = true, .needs_whole_paths = true};
+    struct cost_layout layout = {.place = place_flat,
+                                 .row_of_node = flat_row_of_node,
+                                 .context = &(bool){true},
+                                 .counts_calls = true,
+                                 .needs_whole_paths = true};
     return fill_flat(table, profile, request, &layout);
 }
 
@@ -129,17 +128,24 @@ const struct view view_lines = {
 };
 
 /* The key is the function, and its caller's function, file and line. */
+static size_t caller_row(struct costs *costs, uint64_t function, uint64_t n)
+{
+    const struct node *caller = profile_node(costs->profile, n);
+    return costs_row(costs, KEY(function, caller->function, caller->file, caller->line));
+}
+
+static size_t caller_row_of_node(struct costs *costs, uint64_t *node)
+{
+    const struct node *callee = profile_node(costs->profile, *node);
+    *node = callee->parent;
+    return caller_row(costs, callee->function, callee->parent);
+}
+
 static void place_by_caller(struct costs *costs, const struct cost *cost)
 {
-    uint64_t function = cost_function(costs->profile, cost);
     uint64_t n = cost->leaf ? cost->node : profile_node(costs->profile, cost->node)->parent;
-    for (bool own = true; own || function; own = false) {
-        const struct node *caller = profile_node(costs->profile, n);
-        size_t row = costs_row(costs, KEY(function, caller->function, caller->file, caller->line));
-        (own ? costs_own : costs_within)(costs, row, n);
-        function = caller->function;
-        n = caller->parent;
-    }
+    costs_own(costs, caller_row(costs, cost_function(costs->profile, cost), n), n);
+    costs_within_path(costs, n);
 }
 
 struct function_rank {
@@ -189,8 +195,10 @@ static void order_by_function(struct costs *costs)
 static bool fill_callers(struct table *table, struct profile *profile,
                          const struct view_request *request)
 {
-    static const struct cost_layout layout = {
-        .place = place_by_caller, .counts_calls = true, .needs_whole_paths = true};
+    static const struct cost_layout layout = {.place = place_by_caller,
+                                              .row_of_node = caller_row_of_node,
+                                              .counts_calls = true,
+                                              .needs_whole_paths = true};
     struct costs costs;
     bool filled = fill_unfiltered(&costs, table, profile, request, &layout);
     for (size_t row = 0; filled && row < table->row_count; row++) {

@@ -10,19 +10,28 @@ enum {
     CONTEXT_LINES = 3
 };
 
-/* The key is a file and a line. An MPI call's time is the own time of the line that makes it. */
+/* The key is a file and a line. */
+static size_t line_row(struct costs *costs, uint64_t leaf, uint64_t n)
+{
+    const struct node *node = profile_node(costs->profile, n);
+    bool named = node->file && node->line &&
+                 (cost_filter_names(&costs->filter, node->function) ||
+                  (leaf && cost_filter_names(&costs->filter, leaf)));
+    return named ? costs_row(costs, KEY(node->file, node->line, 0, 0)) : NOT_FOUND;
+}
+
+static size_t line_row_of_node(struct costs *costs, uint64_t *node)
+{
+    return line_row(costs, 0, *node);
+}
+
+/* An MPI call's time is the own time of the line that makes it. */
 static void place_on_lines(struct costs *costs, const struct cost *cost)
 {
-    bool own = true;
-    uint64_t leaf = cost->leaf;
-    for (uint64_t n = cost->node; n; n = profile_node(costs->profile, n)->parent, own = false) {
-        const struct node *node = profile_node(costs->profile, n);
-        bool named = cost_filter_names(&costs->filter, node->function) ||
-                     (own && leaf && cost_filter_names(&costs->filter, leaf));
-        if (named && node->file && node->line)
-            (own ? costs_own
-                 : costs_within)(costs, costs_row(costs, KEY(node->file, node->line, 0, 0)), n);
-    }
+    size_t row = line_row(costs, cost->leaf, cost->node);
+    if (row != NOT_FOUND)
+        costs_own(costs, row, cost->node);
+    costs_within_path(costs, cost->node);
 }
 
 /* Adds the stored lines around those that have costs, and gives all rows their text. */
@@ -79,8 +88,10 @@ static char *hottest_function(const struct table *hotspots)
 static bool fill_function(struct table *table, struct profile *profile,
                           const struct view_request *request)
 {
-    static const struct cost_layout layout = {
-        .place = place_on_lines, .counts_calls = true, .needs_whole_paths = true};
+    static const struct cost_layout layout = {.place = place_on_lines,
+                                              .row_of_node = line_row_of_node,
+                                              .counts_calls = true,
+                                              .needs_whole_paths = true};
     struct costs costs;
     bool filled = costs_fill(&costs, table, profile, request, &layout);
     if (filled && table->row_count == 0)
