@@ -182,6 +182,7 @@ function functionsCard(all: Routine[]): HTMLElement {
       term: "self_time",
       lead: "The functions with the most time of their own; orange ones are MPI.",
       columns: ["function", "time", "mean", "max", "max_rank"],
+      headings: { max_rank: "(rank)" },
       ...{ bar: "time", rows: view("findings").rows.length > 1 ? 6 : 10, half: true },
       empty: "This profile has no times of functions. Its counters are under Code and Details.",
       colour: (row) => (row.isMpi ? COLOURS.mpi : COLOURS.work),
