@@ -17,7 +17,7 @@ struct module {
     uintptr_t bias;         /* what the loader added to the file's addresses */
     uintptr_t unwind_index; /* the address of .eh_frame_hdr, or 0 */
     uintptr_t displacement; /* of a second mapping of code, from where the loader put it */
-    uint64_t inode;
+    uint64_t inode;         /* 0 only for the vDSO */
     const char *path;
     const char *build_id; /* hexadecimal, or NULL */
 };

@@ -74,6 +74,7 @@ def test_code_that_the_program_remaps_keeps_its_names(how, flags):
     assert str(program) not in rankprof("merge", result).stderr
     assert sites(result) == [
         ("main > moved_step", "remaps.c", line_of("remaps.c", "in the moved code"), 1)]
+    assert view(result, "hotspots")[0]["function"] == "moved_step"
 
 
 def test_fortran_names_are_those_of_the_source():

@@ -14,6 +14,7 @@
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -254,9 +255,13 @@ static void begin_file(struct scan *scan, uintptr_t header, const struct mapping
 /* The kernel knows the program's file even if none of it is mapped any more. */
 static void begin_program(struct scan *scan, struct mapping *mapping)
 {
+    static const char link[] = "/proc/thread-self/exe";
+    struct stat status;
+    if (!mapping->inode && stat(link, &status) == 0)
+        mapping->inode = status.st_ino;
     mapping->start = scan->program_header;
     begin_file(scan, scan->program_header, mapping);
-    ssize_t length = readlink("/proc/thread-self/exe", scan->file.path, PATH_MAX - 1);
+    ssize_t length = readlink(link, scan->file.path, PATH_MAX - 1);
     if (length > 0)
         scan->file.path[length] = '\0';
 }

@@ -47,6 +47,8 @@ static void replace_code(int file)
 /* It refers to nothing outside itself, so it runs anywhere. */
 static __attribute__((noinline)) int moved_step(barrier_function *barrier, MPI_Comm all)
 {
+    for (volatile int i = 0; i < 200000000; i++)
+        continue;
     return barrier(all) + 1; /* in the moved code */
 }
 
