@@ -7,6 +7,7 @@
 #include "profile/utility.h"
 #include "rankprof/command.h"
 #include "rankprof/installation.h"
+#include "rankprof/program.h"
 #include "record/sampling/counter_plan.h"
 #include "record/session/launcher.h"
 #include "record/session/options.h"

@@ -24,7 +24,10 @@ lib_librecord_la_SOURCES += \
 
 bin_rankprof_SOURCES += \
 	tools/rankprof/installation.c tools/rankprof/installation.h \
-	tools/rankprof/doctor.c tools/rankprof/run.c tools/rankprof/status.c
+	tools/rankprof/program.c tools/rankprof/program.h \
+	tools/rankprof/doctor.c tools/rankprof/doctor.h \
+	tools/rankprof/doctor_machine.c tools/rankprof/doctor_software.c \
+	tools/rankprof/run.c tools/rankprof/status.c
 
 lib_libanalysis_a_SOURCES += \
 	lib/analysis/program_node.c lib/analysis/program_node.h \
