@@ -1,3 +1,12 @@
+# Libtool splits a directory's name at blanks, and the loader at colons.
+BUILT_SOURCES += check-directories
+check-directories:
+	@$(if $(word 2,$(DESTDIR)$(bindir)$(libdir))$(strip \
+	    $(foreach mark,: | & ',$(findstring $(mark),$(libdir)))), \
+	    $(error cannot install into "$(DESTDIR)$(libdir)": the path must hold no blank, colon, \
+	        quote, | or &. For a blank, install elsewhere and move the whole tree))
+.PHONY: check-directories
+
 # These files name installed directories, which `make install prefix=...` may change, so they are
 # filled in as they are installed.
 pkgconfigdir = $(libdir)/pkgconfig

@@ -1,13 +1,15 @@
-"""Spack recipe for rankprof. UNTESTED: it has not been run through Spack."""
+"""Recipe for Spack 1.0 or later. UNTESTED: it has not been run through Spack."""
 import os
 
-from spack.package import AutotoolsPackage, conflicts, depends_on, variant, version
+from spack.package import conflicts, depends_on, variant, version
+from spack_repo.builtin.build_systems.autotools import AutotoolsPackage
 
 
 class Rankprof(AutotoolsPackage):  # type: ignore[misc]
     """An MPI profiler that gives call paths, hotspots and advice from one run."""
 
-    # The tarball comes from `make dist`. Run Spack in the directory that holds it.
+    # The tarball comes from `make dist`. Run Spack in the directory that holds it, with
+    # --no-checksum.
     url = f"file://{os.getcwd()}/rankprof-0.1.0.tar.gz"
     manual_download = True
 

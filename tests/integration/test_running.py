@@ -10,11 +10,13 @@ from pathlib import Path
 import pytest
 
 from jobs import messages
-from support import (LIBRARY, MPIEXEC, PREFIX, PROFILED, PROGRAMS, barriers, build, by, mpirun,
-                     rankprof, require, rows_of, run, view)
+from support import (BUILD, LIBRARY, MPIEXEC, PREFIX, PROFILED, PROGRAMS, barriers, build, by,
+                     mpirun, rankprof, require, rows_of, run, view)
 
 
 def linked(package, order, prefix=PREFIX):
+    if package.endswith("static") and not LIBRARY.with_suffix(".a").exists():
+        pytest.skip("configured with --disable-static")
     flags = shlex.split(run(require("pkg-config", "pkgconf"), "--libs", package,
                             env={"PKG_CONFIG_PATH": str(prefix / "lib" / "pkgconfig")}).stdout)
     source = [PROGRAMS / "bystander.c"]
@@ -26,8 +28,6 @@ def linked(package, order, prefix=PREFIX):
 @pytest.mark.parametrize("order", ["first", "last"])
 @pytest.mark.parametrize("package", ["rankprof", "rankprof-static"])
 def test_a_linked_program_is_profiled_in_any_link_order(package, order):
-    if package.endswith("static") and not LIBRARY.with_suffix(".a").exists():
-        pytest.skip("configured with --disable-static")
     program = linked(package, order)
     job = mpirun(2, program, "nothing")
     assert barriers("rankprof-linked") == 4
@@ -44,6 +44,27 @@ def test_an_installation_works_after_a_move_to_a_path_with_a_blank():
     assert barriers() == 4
     modules = rows_of("query", "result", "SELECT path FROM modules")
     assert any(str(moved) in row["path"] for row in modules)
+
+
+@pytest.mark.parametrize("package", ["rankprof", "rankprof-static"])
+def test_pkg_config_escapes_a_blank_in_the_path(package):
+    if run(require("pkg-config", "pkgconf"), "--version").stdout.startswith("0."):
+        pytest.skip("pkg-config 0.x does not escape the directory of a .pc file")
+    moved = Path(shutil.copytree(PREFIX, "my tools", symlinks=True)).resolve()
+    mpirun(2, linked(package, "last", moved), "nothing")
+    assert barriers("rankprof-linked") == 4
+
+
+def test_an_installation_under_a_colon_says_that_it_cannot_work():
+    command = Path(shutil.copytree(PREFIX, "my:tools", symlinks=True)).resolve() / "bin/rankprof"
+    assert "holds a colon" in run(command, "run", "true", status=1).stderr
+    assert "holds a colon" in " ".join(run(command, "doctor", status=1).stdout.split())
+
+
+@pytest.mark.parametrize("setting", ["prefix=/my tools", "DESTDIR=/my tools", "prefix=/my:tools"])
+def test_make_refuses_a_directory_that_it_cannot_install_into(setting):
+    refusal = run("make", "-n", "-C", BUILD, "install", setting, status=2, env={"MAKEFLAGS": ""})
+    assert "must hold no blank" in refusal.stderr
 
 
 @pytest.mark.parametrize("wrapper", [
