@@ -23,7 +23,7 @@ check-mpi:
 	$(MAKE) check TESTS='$(MPI_TESTS)'
 
 # For example: make pytest T='tests/integration/test_bindings.py -k f08'
-pytest: stage
+pytest: stage tests/bench/generate_ranks$(EXEEXT)
 	@$(TEST_SETTINGS) cd $(srcdir) && $(PYTEST) $(T)
 
 # Runs `make check` in a second build. Uninstrumented programs load the library after the C library,
