@@ -145,11 +145,12 @@ void look_for_shared_cores(struct advisor *advisor)
         finding.message =
             SAY(advisor->table,
                 "%s had no core for up to %s of the time in which %s ready to run, because other "
-                "%s used it, as on %s.",
+                "%s used it. It was worst on %s.",
                 say_ranks(advisor->table, study->profile, study->job, finding.ranks,
                           finding.rank_count),
                 SAY_SHARE(shares[worst]), finding.rank_count == 1 ? "it was" : "they were",
-                hybrid ? "threads or processes" : "processes", host ? host : "its node");
+                hybrid ? "threads or processes" : "processes",
+                host ? SAY(advisor->table, "the host %s", host) : "one node");
         report_finding(advisor, &finding);
         claim_waits_for_cores(advisor, true);
         advisor->starved = shares[worst];

@@ -194,8 +194,9 @@ static bool report_lock(struct advisor *advisor, const struct rows *waits, size_
     blame_rows(advisor, GROUPING(lock_waits, COLUMN_OF(lock_waits, wait_time), &member, 1, 1),
                &finding);
     finding.message =
-        SAY(table, "Threads wait %s times for a lock in %s, one of them for %s in all.%s",
-            SAY_COUNT(count), say_place(table, profile, finding.frame), SAY_SECONDS(finding.gain),
+        SAY(table, "Threads wait %s for a lock in %s, one of them for %s in all.%s",
+            count == 1 ? "once" : SAY(table, "%s times", SAY_COUNT(count)),
+            say_place(table, profile, finding.frame), SAY_SECONDS(finding.gain),
             first->holder ? SAY(table, " Its holder lets it go in %s.",
                                 say_place(table, profile,
                                           owner_of(advisor->study->ownership, first->holder).frame))
