@@ -1,17 +1,20 @@
 lib_libanalysis_a_SOURCES += \
 	lib/analysis/advice/cause.c \
+	lib/analysis/advice/chain.c \
 	lib/analysis/advice/controllers.c \
 	lib/analysis/advice/delays.c \
 	lib/analysis/advice/delays.h \
 	lib/analysis/advice/diff.c \
 	lib/analysis/advice/diff.h \
 	lib/analysis/advice/diff_code.c \
-	lib/analysis/advice/diff_surroundings.c \
+	lib/analysis/advice/diff_environment.c \
+	lib/analysis/advice/diff_messages.c \
 	lib/analysis/advice/efficiency.c \
 	lib/analysis/advice/findings.c \
 	lib/analysis/advice/findings.h \
 	lib/analysis/advice/glossary.c \
 	lib/analysis/advice/late_ranks.c \
+	lib/analysis/advice/lateness.c \
 	lib/analysis/advice/ownership.c \
 	lib/analysis/advice/ownership.h \
 	lib/analysis/advice/portrait.c \
@@ -27,6 +30,7 @@ lib_libanalysis_a_SOURCES += \
 	lib/analysis/advice/study.h \
 	lib/analysis/advice/thread_usage.c \
 	lib/analysis/advice/thread_usage.h \
+	lib/analysis/advice/tracer.h \
 	lib/analysis/advice/transfer.c \
 	lib/analysis/advice/waits.c \
 	lib/analysis/advice/wording.c \

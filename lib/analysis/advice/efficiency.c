@@ -131,8 +131,7 @@ static double transfer_time(const struct study *study, const struct scope *scope
 static void compute_factors(const struct study *study, const struct scope *scope, uint32_t job,
                             const struct efficiency *efficiency, double values[FACTOR_COUNT])
 {
-    double node =
-        busiest_node(study, scope->times, profile_jobs(study->profile, &(size_t){0}) + job);
+    double node = busiest_node(study, scope->times, study->jobs + job);
     values[PARALLEL] = efficiency->parallel_efficiency;
     values[LOAD_BALANCE] = efficiency->load_balance;
     values[BETWEEN_NODES] = efficiency->mean_useful / node;
@@ -181,8 +180,7 @@ static enum factor main_loss(const double values[FACTOR_COUNT])
 static void add_job(struct table *table, const struct study *study, const struct scope *scope,
                     uint32_t job)
 {
-    struct efficiency efficiency =
-        job_efficiency(scope->times, profile_jobs(study->profile, &(size_t){0}) + job);
+    struct efficiency efficiency = job_efficiency(scope->times, study->jobs + job);
     if (!(efficiency.elapsed > 0))
         return;
     double values[FACTOR_COUNT];
@@ -208,10 +206,8 @@ static void add_job(struct table *table, const struct study *study, const struct
 
 static void add_scope(struct table *table, const struct study *study, const struct scope *scope)
 {
-    size_t job_count;
-    profile_jobs(study->profile, &job_count);
     add_job(table, study, scope, study->job);
-    for (uint32_t job = 0; job < job_count; job++)
+    for (uint32_t job = 0; job < study->job_count; job++)
         if (job != study->job)
             add_job(table, study, scope, job);
 }

@@ -74,8 +74,7 @@ static const struct finding_rule rules[] = {
     {"openmp_overhead", "Parallel regions are too small", 0.10, 0.03, "concurrency",
      look_for_openmp_overhead,
      "Give each parallel region more work: parallelise an outer loop, or join neighbouring "
-     "regions. "
-     "Run short loops on one thread."},
+     "regions. Run short loops on one thread."},
     MEMORY_RULE("line_utilization", "Poor use of fetched cache lines"),
     MEMORY_RULE("writeback_utilization", "Poor use of written cache lines"),
     MEMORY_RULE("loop_order", "Wrong loop order"),
@@ -180,7 +179,7 @@ bool has_reported(const struct advisor *advisor, const char *kind)
 void blame_largest(const struct advisor *advisor, const double *values, struct finding *finding)
 {
     const struct study *study = advisor->study;
-    const struct job *job = profile_jobs(study->profile, &(size_t){0}) + study->job;
+    const struct job *job = study->jobs + study->job;
     const bool *chosen = study->chosen->chosen + job->first_process;
     values += job->first_process;
     double largest = 0;

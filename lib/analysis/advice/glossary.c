@@ -208,8 +208,7 @@ const struct glossary_entry glossary_advice[] = {
     /* Words that the advice uses */
     {"sampling",
      "Interrupting each thread at regular intervals of CPU time, and noting where it is. A "
-     "function "
-     "that gets a third of the samples took about a third of the time.",
+     "function that gets a third of the samples took about a third of the time.",
      "Some hundred samples in each row that you care about.",
      "Run for longer, or raise --sample-rate."},
     {"collective",

@@ -48,8 +48,7 @@ void find_late_ranks(const struct study *study, struct delay *delay)
                               ? useful_time(study, delay->waiter) + fmin(lead, delay->amount) / 2
                               : -INFINITY;
 
-    const struct job *job =
-        profile_jobs(study->profile, &(size_t){0}) + study->processes[delay->late].job;
+    const struct job *job = study->jobs + study->processes[delay->late].job;
     for (uint32_t rank = 0; rank < job->size; rank++) {
         size_t p = job->first_process + rank;
         if (p == delay->late || (amounts[p] >= least && useful_time(study, p) >= least_useful))
@@ -60,7 +59,7 @@ void find_late_ranks(const struct study *study, struct delay *delay)
 
 bool find_overall_excess(const struct study *study, struct delay *delay)
 {
-    const struct job *job = profile_jobs(study->profile, &(size_t){0}) + study->job;
+    const struct job *job = study->jobs + study->job;
     const double *elapsed = study->times.elapsed + job->first_process;
     const double *mpi_time = study->times.mpi_time + job->first_process;
     double mean = study->efficiency.mean_useful;

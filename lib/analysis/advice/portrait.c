@@ -92,11 +92,10 @@ static void note_partners(void *context, size_t process, size_t count, const uin
 {
     (void)numbers;
     struct partner_search *search = context;
-    size_t job_count;
-    const struct job *jobs = profile_jobs(search->study->profile, &job_count);
+    const struct job *jobs = search->study->jobs;
     for (size_t i = 0; i < count; i++) {
         const struct peers_row *peer = (const struct peers_row *)rows + i;
-        if (peer->world >= job_count || peer->rank >= jobs[peer->world].size)
+        if (peer->world >= search->study->job_count || peer->rank >= jobs[peer->world].size)
             continue;
         size_t partner = jobs[peer->world].first_process + peer->rank;
         if (partner != process && search->study->processes[partner].row)

@@ -7,7 +7,7 @@
 static double time_lost_sharing(const struct study *study, struct cell ranks, double threads,
                                 double cores)
 {
-    const struct job *job = profile_jobs(study->profile, &(size_t){0}) + study->job;
+    const struct job *job = study->jobs + study->job;
     bool *chosen = allocate(study->process_count, sizeof *chosen);
     for (size_t i = 0; i < ranks.length && ranks.ranks[i] < job->size; i++)
         chosen[job->first_process + ranks.ranks[i]] = true;
@@ -91,12 +91,14 @@ void look_for_oversubscription(struct advisor *advisor)
     advisor->idleness_explained += gain;
     struct table *table = advisor->table;
     const char *host = text_at(groups, worst, "host");
-    const char *message = SAY(
-        table, "%s run%s %s busy threads on %s core%s of %s%s, so they have to take turns.",
-        say_ranks(table, study->profile, study->job, ranks.ranks, ranks.length),
-        ranks.length == 1 ? "s" : "", SAY_COUNT(threads), SAY_COUNT(cores), cores == 1 ? "" : "s",
-        host ? host : "their node",
-        crowded > 1 ? SAY(table, ", like %s other groups", SAY_COUNT((double)crowded - 1)) : "");
+    const char *message =
+        SAY(table, "%s run%s %s busy threads on %s core%s of %s%s, so they have to take turns.",
+            say_ranks(table, study->profile, study->job, ranks.ranks, ranks.length),
+            ranks.length == 1 ? "s" : "", SAY_COUNT(threads), SAY_COUNT(cores),
+            cores == 1 ? "" : "s", host ? host : "their node",
+            crowded > 1 ? SAY(table, ", like %s other group%s", SAY_COUNT((double)crowded - 1),
+                              crowded == 2 ? "" : "s")
+                        : "");
     report_finding(advisor, &(struct finding){.gain = gain,
                                               .job = study->job,
                                               .ranks = ranks.ranks,
@@ -116,7 +118,7 @@ static double queued_share(const struct process_row *row, double threads)
 void look_for_shared_cores(struct advisor *advisor)
 {
     const struct study *study = advisor->study;
-    const struct job *job = profile_jobs(study->profile, &(size_t){0}) + study->job;
+    const struct job *job = study->jobs + study->job;
     double *shares = allocate(study->process_count, sizeof *shares);
     size_t worst = job->first_process;
     for (size_t p = job->first_process; p < job->first_process + job->size; p++) {

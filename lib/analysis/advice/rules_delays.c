@@ -18,8 +18,7 @@ struct problem {
 /* Whether the late ranks are all those of a few hosts, and slower at everything alike. */
 static bool fills_whole_hosts(const struct study *study, const struct delay *delay)
 {
-    const struct job *job =
-        profile_jobs(study->profile, &(size_t){0}) + study->processes[delay->late].job;
+    const struct job *job = study->jobs + study->processes[delay->late].job;
     const struct process *processes = study->processes + job->first_process;
     struct key_map hosts = {.width = 1};
     for (size_t i = 0; i < delay->ranks.count; i++)
@@ -271,16 +270,14 @@ static const char *special_advice(const struct problem *problem)
 {
     if (strcmp(problem->kind, "late_sender") == 0 && problem->delay->shape == DELAY_IN_TURN)
         return "The ranks work one after the other. Send before this work, or, if the message "
-               "needs "
-               "it, pass on smaller pieces so that the next rank can start sooner.";
+               "needs it, pass on smaller pieces so that the next rank can start sooner.";
     if (strcmp(problem->kind, "load_imbalance") != 0)
         return NULL;
     if (problem->delay->of_workers)
         return "Hand out the longest tasks first, or cut them into smaller ones.";
     if (problem->delay->shape == DELAY_ROTATING)
         return "Balance each step and not only the total, or synchronise less often. If the work "
-               "is "
-               "equal in every step, check that each rank has a core to itself.";
+               "is equal in every step, check that each rank has a core to itself.";
     return NULL;
 }
 

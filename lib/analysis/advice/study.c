@@ -67,6 +67,7 @@ bool study_begin(struct study *study, struct profile *profile, const struct view
     if (!study->chosen)
         return false;
     study->processes = profile_processes(profile, &study->process_count);
+    study->jobs = profile_jobs(profile, &study->job_count);
     study->everyone = study->chosen->count == study->process_count
                           ? study->chosen
                           : selection_new(profile, EVERY_JOB, NULL);
@@ -79,8 +80,7 @@ bool study_begin(struct study *study, struct profile *profile, const struct view
     study->within = regions_within(profile, request->region);
 
     study->job = request->one_job ? request->job : (uint32_t)leading_job(profile, &study->times);
-    const struct job *jobs = profile_jobs(profile, &(size_t){0});
-    study->efficiency = job_efficiency(&study->times, &jobs[study->job]);
+    study->efficiency = job_efficiency(&study->times, &study->jobs[study->job]);
 
     study->calls = selection_rows(study->everyone, TABLE_calls);
     study->models = allocate(study->calls->count, sizeof *study->models);
@@ -104,6 +104,15 @@ void study_end(struct study *study)
     if (study->everyone != study->chosen)
         selection_free(study->everyone);
     selection_free(study->chosen);
+}
+
+double communicator_size(const struct study *study, size_t row)
+{
+    uint64_t communicator = ROW(study->calls, calls, row)->communicator;
+    const struct rows *all = profile_rows(study->profile, TABLE_communicators);
+    if (communicator && ROW(all, communicators, communicator)->size != FORMAT_UNKNOWN)
+        return known(ROW(all, communicators, communicator)->size);
+    return (double)study->jobs[study->calls->jobs[row - 1]].size;
 }
 
 double *site_column(const struct study *study, size_t site, size_t column)

@@ -48,6 +48,8 @@ struct study {
     struct profile *profile;
     const struct process *processes;
     size_t process_count;
+    const struct job *jobs;
+    size_t job_count;
     struct selection *everyone;
     struct selection *chosen;      /* the request's ranks */
     struct process_times times;    /* of the request's ranks and region */
@@ -81,6 +83,9 @@ double slowest_transfer(double bytes);
 const char *wait_kind_name(enum wait_kind kind);
 bool wait_is_for_peer(enum wait_kind kind);
 bool call_is_io(const char *function);
+
+/* Of a row of calls: the size of its communicator, or else of its job. */
+double communicator_size(const struct study *study, size_t row);
 
 /* A column of calls for each process, to be freed: 0 where it never came to the site. */
 double *site_column(const struct study *study, size_t site, size_t column);

@@ -162,7 +162,7 @@ static enum wait_kind kind_of(const struct evidence *evidence)
  * the moments at which the ranks entered it say how long they wait on average. */
 static double mean_wait_at_finalize(const struct study *study, uint32_t job_number)
 {
-    const struct job *job = profile_jobs(study->profile, &(size_t){0}) + job_number;
+    const struct job *job = study->jobs + job_number;
     double last = 0;
     double sum = 0;
     double count = 0;
@@ -179,12 +179,10 @@ static double mean_wait_at_finalize(const struct study *study, uint32_t job_numb
 
 static void estimate_finalize(struct study *study)
 {
-    size_t job_count;
-    profile_jobs(study->profile, &job_count);
     struct {
         double time;
         double calls;
-    } *jobs = allocate(job_count, sizeof *jobs);
+    } *jobs = allocate(study->job_count, sizeof *jobs);
     for (size_t n = 1; n <= study->calls->count; n++)
         if (study->models[n - 1].kind == WAIT_FINALIZE) {
             jobs[study->calls->jobs[n - 1]].time +=
