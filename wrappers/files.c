@@ -102,10 +102,7 @@ void note_read_time(struct call *call, handle_key file)
 
 static void post(struct call *call, handle_key file, const void *request, enum request_kind kind)
 {
-    MPI_Request handle = request_at(call, request, 0);
-    struct request *posted = NULL;
-    if (!request_is_shared(handle))
-        posted = request_add(call, handle_value(handle), kind, MPI_PROC_NULL, MPI_ANY_TAG);
+    struct request *posted = request_post(call, request, kind, MPI_PROC_NULL, MPI_ANY_TAG);
     if (posted)
         posted->file = totals_of(call, file);
 }

@@ -4,14 +4,6 @@
 /* Keeps messages apart from requests, which may have the same values. */
 #define MESSAGE_BIT ((uint64_t)1 << 62)
 
-static struct request *post(struct call *call, const void *request, enum request_kind kind,
-                            int peer, int tag)
-{
-    MPI_Request handle = request_at(call, request, 0);
-    return request_is_shared(handle) ? NULL
-                                     : request_add(call, handle_value(handle), kind, peer, tag);
-}
-
 /* MPI libraries leave the status of MPI_Isendrecv empty, so the size of its buffer has to do. */
 void post_reply(struct call *call, MPI_Count count, handle_key type, int peer, int tag,
                 const void *request)
@@ -19,7 +11,7 @@ void post_reply(struct call *call, MPI_Count count, handle_key type, int peer, i
     if (peer == MPI_PROC_NULL)
         return;
     call->received = bytes_of(count, type);
-    struct request *posted = post(call, request, REQUEST_REPLY, peer, tag);
+    struct request *posted = request_post(call, request, REQUEST_REPLY, peer, tag);
     if (posted)
         posted->received = call->received;
     if (call->received > call->sent)
@@ -28,7 +20,7 @@ void post_reply(struct call *call, MPI_Count count, handle_key type, int peer, i
 
 void post_collective(struct call *call, const void *request)
 {
-    post(call, request, REQUEST_COLLECTIVE, MPI_PROC_NULL, MPI_ANY_TAG);
+    request_post(call, request, REQUEST_COLLECTIVE, MPI_PROC_NULL, MPI_ANY_TAG);
 }
 
 void note_probe(struct call *call, const any_status *status)
@@ -80,7 +72,7 @@ void take_message(struct call *call, const void *message)
 static void prepare(struct call *call, const void *request, enum request_kind kind, int peer,
                     int tag)
 {
-    struct request *prepared = post(call, request, kind, peer, tag);
+    struct request *prepared = request_post(call, request, kind, peer, tag);
     if (prepared) {
         prepared->is_persistent = true;
         prepared->is_active = false;

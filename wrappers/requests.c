@@ -55,3 +55,11 @@ struct request *request_claim(uint64_t handle)
     }
     return request;
 }
+
+struct request *request_post(struct call *call, const void *request, enum request_kind kind,
+                             int peer, int tag)
+{
+    MPI_Request handle = request_at(call, request, 0);
+    return request_is_shared(handle) ? NULL
+                                     : request_add(call, handle_value(handle), kind, peer, tag);
+}

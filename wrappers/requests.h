@@ -84,6 +84,10 @@ INLINE struct request *request_add(const struct call *call, uint64_t handle, enu
     return request;
 }
 
+/* The same for the request that an argument points to. NULL also if it needs no entry. */
+struct request *request_post(struct call *call, const void *request, enum request_kind kind,
+                             int peer, int tag);
+
 INLINE void request_remove(struct request *request)
 {
     atomic_store_explicit(&request->handle, 0, memory_order_release);

@@ -14,7 +14,6 @@ void spawn_several(struct call *call, int count, struct replaceable commands,
                    struct replaceable arguments, const void *infos, int root,
                    handle_key communicator);
 void spawn_succeeded(struct call *call, int root, const void *made);
-void spawn_release(struct call *call);
 
 /* In a spawned process. */
 uint32_t spawn_own_token(void);

@@ -1,5 +1,5 @@
-/* In Fortran, argument j of command i is the blank-padded string at j * count + i, and a blank one
- * ends the list. */
+/* Reads and replaces the commands of a spawn. In Fortran, argument j of command i is the
+ * blank-padded string at j * count + i, and a blank one ends the list. */
 #include "wrappers/spawn_arguments.h"
 
 #include <stdlib.h>
@@ -7,7 +7,6 @@
 #include <sys/param.h>
 
 #include "wrappers/fortran.h"
-#include "wrappers/spawn.h"
 
 void *spawn_allocate(struct call *call, size_t size)
 {

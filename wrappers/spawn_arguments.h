@@ -20,6 +20,7 @@ struct spawn_arguments {
 
 /* Zeroed memory that lasts until spawn_release. Returns NULL on failure. */
 void *spawn_allocate(struct call *call, size_t size);
+void spawn_release(struct call *call);
 
 /* The command at an index and its arguments, ending with NULL; NULL on failure. */
 const char **spawn_read(const struct spawn_arguments *spawn, int index);

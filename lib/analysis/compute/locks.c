@@ -1,5 +1,6 @@
 /* The view `locks`: waits for locks, sleeps and file I/O, by object and call path. */
 #include "analysis/compute/common.h"
+#include "analysis/costs.h"
 #include "analysis/program_node.h"
 #include "analysis/view.h"
 
@@ -46,15 +47,7 @@ static void put_path(struct table *table, struct cell *cells, struct profile *pr
     if (!node)
         return;
     put_place(table, cells, profile, node);
-    size_t depth = 0;
-    for (uint64_t n = node; n; n = profile_node(profile, n)->parent)
-        depth++;
-    const char **names = allocate(depth, sizeof *names);
-    size_t index = depth;
-    for (uint64_t n = node; n; n = profile_node(profile, n)->parent)
-        names[--index] = profile_text(profile, profile_node(profile, n)->function);
-    cells[3] = cell_path(table, names, depth);
-    free(names);
+    cells[3] = node_path(table, profile, node);
 }
 
 static void choose_process(void *chosen, size_t process, size_t count, const uint32_t *numbers,

@@ -35,7 +35,7 @@ int event_set_open(const struct event_source *events, size_t count, bool multipl
                    const char **problem);
 
 /* Any thread may read a set, one at a time; also a signal handler, if its events are signal_safe.
- * Fails while another thread opens or closes a set. */
+ * Fails while another thread opens a set. */
 bool event_set_read(int set, long long *values);
 
 void event_set_close(int set);

@@ -13,9 +13,8 @@ enum {
     SAMPLING_SIGNAL = SIGURG,
 };
 
-/* Call once, on the attached main thread. The program's threads are sampled; those that
- * MPI creates are not. A rate of 0 turns sampling
- * off. `counters` is the text of --counters, or NULL. */
+/* Call once, on the attached main thread. The program's threads are sampled; those that MPI creates
+ * are not. A rate of 0 turns sampling off. `counters` is the text of --counters, or NULL. */
 void sampling_start(unsigned rate, const char *counters);
 
 /* pthread_create for the recorder's own threads. */
