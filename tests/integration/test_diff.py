@@ -176,3 +176,8 @@ def test_two_launches_in_one_directory_can_be_compared():
     runs = diff("runs", "--launch", "old", "result", "result")
     assert [row["elapsed"] for row in runs] == [10, 5]
     assert runs[0]["run"] != runs[1]["run"]
+
+
+def test_a_launch_without_a_path_of_its_own_is_refused():
+    refusal = rankprof("diff", "one", "two", *["--launch", "x"] * 3, status=2)
+    assert "only 2 paths" in refusal.stderr

@@ -197,7 +197,13 @@ static int run(const struct invocation *invocation)
         !option_number(invocation, "fail-above", 0, 1e6, &percent))
         return STATUS_USAGE;
 
-    size_t count = invocation->argument_count;
+    size_t count = invocation->argument_count, launches = 0;
+    for (size_t i = 0; i < invocation->option_count; i++)
+        launches += strcmp(invocation->options[i].option->name, "launch") == 0;
+    if (launches > count)
+        return usage_error(invocation, "--launch is given %zu times, but there are only %zu paths",
+                           launches, count);
+
     struct compared_run *runs = allocate(count, sizeof *runs);
     size_t opened = 0;
     for (; opened < count; opened++) {
