@@ -9,8 +9,9 @@
 # module load openmpi rankprof
 result=result-$SLURM_JOB_ID
 
-# The step's own limit, in minutes, leaves time for the report.
-srun --time=55 rankprof run -o "$result" -- "${PROGRAM:-./app}"
+# The step's own limit, in minutes, leaves time for the report. Where srun does not start MPI by
+# default, add --mpi=pmix for Open MPI or --mpi=pmi2 for MPICH.
+srun --time="${TIME_LIMIT:-55}" rankprof run -o "$result" -- "${PROGRAM:-./app}"
 status=$?
 
 # Merging now reads the symbols, so the result stays whole when the program is rebuilt.
