@@ -30,7 +30,7 @@ static size_t add_delay(struct delays *delays, const struct study *study, struct
         move_to_latest(study, delay);
         index = find_same_delay(delays, study, delay);
     }
-    if (index == NOT_FOUND) {
+    if (index >= delays->list.count) {
         compare_workers(study, delay);
         find_late_ranks(study, delay);
         delay->cause = find_cause(study, delay);
