@@ -46,8 +46,9 @@ def snapshots():
           f"{100 * seconds / SNAPSHOT_SECONDS:.3f} %   (target: under 0.1 % over a minute)")
 
 
-os.chdir(scratch_directory())
-print(f"{'':<34}{'plain':>10}{'rankprof':>10}{'added':>10}")
-start_and_end()
-memory()
-snapshots()
+if __name__ == "__main__":
+    os.chdir(scratch_directory())
+    print(f"{'':<34}{'plain':>10}{'rankprof':>10}{'added':>10}")
+    start_and_end()
+    memory()
+    snapshots()

@@ -44,4 +44,5 @@ def main():
         print(f"  {title:26}{before:6.2f} s{after:8.2f} s")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -18,4 +18,5 @@ def main():
               f"{target:7.1f} s", "" if max(figures)[0] <= target else " missed", flush=True)
 
 
-main()
+if __name__ == "__main__":
+    main()
