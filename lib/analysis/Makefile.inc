@@ -19,7 +19,8 @@ lib_libanalysis_a_SOURCES += \
 	lib/analysis/views/first_screen.c lib/analysis/views/glossary.c \
 	lib/analysis/views/jobs.c lib/analysis/views/pairs.c \
 	lib/analysis/views/ranks.c lib/analysis/views/regions.c lib/analysis/views/source.c \
-	lib/analysis/views/summary.c lib/analysis/views/trees.c lib/analysis/views/values.c
+	lib/analysis/views/summary.c lib/analysis/views/values.c \
+	lib/analysis/views/tree_rows.c lib/analysis/views/tree_rows.h lib/analysis/views/trees.c
 
 bin_rankprof_SOURCES += \
 	tools/rankprof/arguments.c tools/rankprof/command.h tools/rankprof/commands.c \

@@ -14,6 +14,11 @@ struct source {
     struct parts *within;
 };
 
+struct event {
+    struct source source;
+    int own_column, total_column; /* -1 for none */
+};
+
 /* A source line within a row. Several call paths may end on it. */
 struct line_state {
     double weight;
@@ -45,8 +50,8 @@ struct costs_state {
     ARRAY(uint32_t) other_line_states;
     ARRAY(struct line_state) line_states;
     struct link *links; /* by node */
-    struct key_map events;
-    ARRAY(struct source) event_sources;
+    struct key_map event_texts;
+    ARRAY(struct event) events;
     bool without_totals; /* from call paths */
     double sampled_time;
     double incomplete_time; /* of samples whose path could not be followed to its start */
@@ -235,19 +240,52 @@ static struct source place_samples(struct costs *costs)
     return source;
 }
 
+static bool is_counted(const struct rows *counts, size_t number)
+{
+    return counts->holders[number - 1] && ROW(counts, sample_counts, number)->event;
+}
+
+/* Returns the index of a new column for an event, or -1 if the table has one of that name. */
+static int add_event_column(struct table *table, const char *prefix, const char *event)
+{
+    char *name = format_text("%s%s", prefix, event);
+    int column = table_find_column(table, name) < 0
+                     ? (int)table_add_column(table, (struct column){name, UNIT_COUNT, NULL})
+                     : -1;
+    free(name);
+    return column;
+}
+
+/* A column is cheap to add while the table has no rows. */
+static void add_events(struct costs *costs)
+{
+    struct costs_state *state = costs->state;
+    struct table *table = costs->table;
+    bool inclusive = table_find_column(table, "total_time") >= 0;
+    const struct rows *counts = selection_rows(costs->selection, TABLE_sample_counts);
+    for (size_t n = 1; n <= counts->count; n++) {
+        uint64_t text = ROW(counts, sample_counts, n)->event;
+        if (!is_counted(counts, n) || key_map_add(&state->event_texts, &text) < state->events.count)
+            continue;
+        struct event *event = ARRAY_APPEND(&state->events);
+        const char *name = profile_text(costs->profile, text);
+        event->source = source_new(table, TABLE_sample_counts);
+        event->own_column = add_event_column(table, "", name);
+        event->total_column = inclusive ? add_event_column(table, "total_", name) : -1;
+        costs->sampled = true;
+    }
+}
+
 static void place_counts(struct costs *costs)
 {
     struct costs_state *state = costs->state;
     const struct rows *counts = selection_rows(costs->selection, TABLE_sample_counts);
     for (size_t n = 1; n <= counts->count; n++) {
-        if (!counts->holders[n - 1] || !ROW(counts, sample_counts, n)->event)
+        if (!is_counted(counts, n))
             continue;
-        costs->sampled = true;
-        size_t event = key_map_add(&state->events, KEY(ROW(counts, sample_counts, n)->event));
-        if (event == state->event_sources.count)
-            *ARRAY_APPEND(&state->event_sources) = source_new(costs->table, TABLE_sample_counts);
+        size_t event = key_map_find(&state->event_texts, &ROW(counts, sample_counts, n)->event);
         struct cost cost = cost_of_sample(costs->profile, counts, n);
-        place(costs, &cost, state->event_sources.items[event], n, 0);
+        place(costs, &cost, state->events.items[event].source, n, 0);
     }
 }
 
@@ -268,9 +306,8 @@ static void zero_absent(struct table *table, const char *name)
 }
 
 /* Without times, text shows the counters, and the first one orders the rows. */
-static void lead_with_last_column(struct costs *costs, bool total, bool first)
+static void lead_with_column(struct costs *costs, struct column *column, bool total, bool first)
 {
-    struct column *column = &costs->table->columns[costs->table->column_count - 1];
     if (!total || first)
         column->heading = column->name;
     if (first)
@@ -280,22 +317,19 @@ static void lead_with_last_column(struct costs *costs, bool total, bool first)
 static void sum_events(struct costs *costs)
 {
     struct table *table = costs->table;
-    bool inclusive = table_find_column(table, "total_time") >= 0;
+    bool leads = costs->state->sampled_time == 0 && table_find_column(table, "total_time") >= 0;
     for (size_t i = 0; i < costs->state->events.count; i++) {
-        struct source source = costs->state->event_sources.items[i];
-        const char *event = profile_text(costs->profile, costs->state->events.keys[i]);
-        for (int total = 0; total <= inclusive; total++) {
-            char *name = format_text("%s%s", total ? "total_" : "", event);
-            if (table_find_column(table, name) < 0) {
-                table_add_column(table, (struct column){name, UNIT_COUNT, NULL});
-                sum(table, name, total ? source.within : source.own,
-                    COLUMN_OF(sample_counts, count));
-                if (!total || !costs->state->without_totals)
-                    zero_absent(table, name);
-                if (costs->state->sampled_time == 0 && inclusive)
-                    lead_with_last_column(costs, total, i == 0);
-            }
-            free(name);
+        const struct event *event = &costs->state->events.items[i];
+        for (int total = 0; total <= 1; total++) {
+            int column = total ? event->total_column : event->own_column;
+            if (column < 0)
+                continue;
+            breakdown_sum(table, (size_t)column, total ? event->source.within : event->source.own,
+                          COLUMN_OF(sample_counts, count));
+            if (!total || !costs->state->without_totals)
+                zero_absent(table, table->columns[column].name);
+            if (leads)
+                lead_with_column(costs, &table->columns[column], total, i == 0);
         }
     }
 }
@@ -375,7 +409,7 @@ bool costs_fill(struct costs *costs, struct table *table, struct profile *profil
                             .total = "total_time",
                             .keys.width = 4,
                             .state = allocate(1, sizeof *costs->state)};
-    *costs->state = (struct costs_state){.other_lines.width = 3, .events.width = 1};
+    *costs->state = (struct costs_state){.other_lines.width = 3, .event_texts.width = 1};
     costs->state->without_totals = costs->partial_paths && layout->needs_whole_paths;
     if (!costs->selection)
         return false;
@@ -383,6 +417,7 @@ bool costs_fill(struct costs *costs, struct table *table, struct profile *profil
     if (!cost_filter_start(&costs->filter, profile, request))
         return false;
 
+    add_events(costs);
     struct source calls = place_calls(costs);
     struct source samples = place_samples(costs);
     place_counts(costs);
@@ -416,7 +451,7 @@ void costs_add_notes(struct costs *costs)
     double incomplete = costs->state->incomplete_time / costs->state->sampled_time;
     if (!costs->sampled)
         table_note(costs->table, "Only MPI calls are counted.%s", importer ? "" : " " NO_SAMPLES);
-    if (costs->partial_paths && !costs->layout->needs_whole_paths)
+    if (costs->partial_paths && !costs->state->without_totals)
         table_note(costs->table,
                    "%s kept only the ends of call paths, so totals are too low. "
                    "--view timers has its own.",
@@ -432,15 +467,17 @@ void costs_add_notes(struct costs *costs)
 void costs_free(struct costs *costs)
 {
     struct costs_state *state = costs->state;
+    if (!state)
+        return;
     cost_filter_free(&costs->filter);
     key_map_free(&costs->keys);
     key_map_free(&state->other_lines);
     free(state->other_line_states.items);
     free(state->links);
-    key_map_free(&state->events);
+    key_map_free(&state->event_texts);
     free(state->rows.items);
     free(state->line_states.items);
-    free(state->event_sources.items);
+    free(state->events.items);
     free(state);
 }
 

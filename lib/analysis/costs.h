@@ -36,7 +36,7 @@ struct cost_layout {
 };
 
 struct costs {
-    const struct cost_layout *layout;
+    const struct cost_layout *layout; /* only within costs_fill */
     double weight; /* nanoseconds of the cost that is being placed; 0 for a count */
     struct table *table;
     struct profile *profile;
@@ -58,7 +58,7 @@ struct costs {
  * reporting an error. Call costs_free either way. */
 bool costs_fill(struct costs *costs, struct table *table, struct profile *profile,
                 const struct view_request *request, const struct cost_layout *layout);
-void costs_free(struct costs *costs);
+void costs_free(struct costs *costs); /* also takes zeroed costs */
 
 /* The table row for a key of four numbers, added if it is new. */
 size_t costs_row(struct costs *costs, const uint64_t key[4]);

@@ -124,7 +124,10 @@ void table_sort(struct table *table, size_t column, bool descending);
 void table_sort_down(struct table *table, const char *column);
 void table_keep_first(struct table *table, size_t count);
 
-/* Keeps the listed rows, in that order. */
+/* The rows as table_sort would arrange them, to be freed. */
+size_t *table_order(const struct table *table, size_t column, bool descending);
+
+/* Keeps the listed rows, in that order. None may be listed twice. */
 void table_pick_rows(struct table *table, const size_t *rows, size_t count);
 
 /* Memory that lasts as long as the table. */

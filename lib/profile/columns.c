@@ -9,19 +9,16 @@
 struct stored_block *table_blocks(struct profile *profile, enum table_id table, size_t *count)
 {
     struct loaded_table *loaded = &profile->tables[table];
-    if (!loaded->has_blocks) {
-        loaded->has_blocks = true;
+    if (reader_begin_load(profile, &loaded->has_blocks)) {
         sqlite3_stmt *query =
             reader_query(profile, "SELECT id - (?1 << 32), slot_count, width, first_chunk "
                                   "FROM blocks WHERE id BETWEEN ?1 << 32 AND ((?1 + 1) << 32) - 1");
         sqlite3_bind_int(query, 1, (int)table);
         for (size_t end = 0; reader_step(profile, query);) {
-            struct stored_block block = {column_cell(query, 0),
-                                         column_cell(query, 1),
-                                         column_cell(query, 2),
-                                         column_cell(query, 3),
-                                         NULL,
-                                         0};
+            struct stored_block block = {.first_slot = column_cell(query, 0),
+                                         .slot_count = column_cell(query, 1),
+                                         .width = column_cell(query, 2),
+                                         .first_chunk = column_cell(query, 3)};
             if (block.first_slot < end || block.first_slot > profile->slot_count ||
                 block.slot_count - 1 >= BLOCK_PROCESSES ||
                 block.slot_count > profile->slot_count - block.first_slot)
@@ -30,6 +27,7 @@ struct stored_block *table_blocks(struct profile *profile, enum table_id table, 
             end = block.first_slot + block.slot_count;
         }
         sqlite3_finalize(query);
+        reader_end_load(profile, &loaded->has_blocks);
     }
     *count = profile->failed ? 0 : loaded->blocks.count;
     return *count ? loaded->blocks.items : NULL;
@@ -67,8 +65,10 @@ static void load_runs(struct profile *profile, enum table_id table, struct store
 void cursor_start(struct run_cursor *cursor, struct profile *profile, enum table_id table,
                   struct stored_block *block)
 {
-    if (!block->runs)
+    if (reader_begin_load(profile, &block->has_runs)) {
         load_runs(profile, table, block);
+        reader_end_load(profile, &block->has_runs);
+    }
     cursor->profile = profile;
     cursor->layout = layout_of(table);
     cursor->block = block;
@@ -95,6 +95,7 @@ static bool load_chunk(struct run_cursor *cursor, struct unpacker *unpacker, siz
 {
     struct profile *profile = cursor->profile;
     const struct stored_block *block = cursor->block;
+    pthread_mutex_lock(&profile->lock);
     if (!profile->chunk_query)
         profile->chunk_query = reader_query(profile, "SELECT data FROM chunks WHERE id = ?");
     sqlite3_stmt *query = profile->chunk_query;
@@ -103,6 +104,7 @@ static bool load_chunk(struct run_cursor *cursor, struct unpacker *unpacker, siz
     const void *blob = reader_step(profile, query) ? sqlite3_column_blob(query, 0) : NULL;
     bool loaded = blob && unpacker_load(unpacker, blob, (size_t)sqlite3_column_bytes(query, 0));
     sqlite3_reset(query);
+    pthread_mutex_unlock(&profile->lock);
     return loaded;
 }
 

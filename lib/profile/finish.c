@@ -16,15 +16,27 @@ static uint64_t null_if_none(uint64_t cell)
     return cell ? cell : FORMAT_UNKNOWN;
 }
 
-static void store_row(struct store *store, const char *name, const struct layout *layout,
-                      const uint64_t *prefix, const uint64_t *cells)
+/* Makes a row as it is stored, less its id: the job, the holders and the cells. */
+static void fill_stored_row(uint64_t *row, const struct layout *layout, uint64_t job,
+                            uint64_t holders, const uint64_t *cells)
 {
-    uint64_t row[STORED_PREFIX + COLUMN_LIMIT];
-    memcpy(row, prefix, STORED_PREFIX * sizeof *row);
+    *row++ = job;
+    *row++ = holders;
     for (size_t column = 0; column < layout->width; column++)
-        row[STORED_PREFIX + column] =
+        row[column] =
             layout->columns[column].type >= TYPE_TEXT ? null_if_none(cells[column]) : cells[column];
-    store_numbers(store, name, row, STORED_PREFIX + layout->width);
+}
+
+/* Takes over the cells. */
+static void store_with_copy(struct store *store, enum table_id table, const char *name,
+                            uint64_t *cells, size_t count, size_t width)
+{
+    store_numbered_rows(store, name, cells, count, width);
+    if (count >= COPIED_FROM_ROWS) {
+        pack_matrix(&store->packer, cells, count, width);
+        store_packed(store, "arrays", KEY(copy_array(table)), 1);
+    }
+    free(cells);
 }
 
 static void store_processes(struct merger *merger, const struct job_numbers *jobs)
@@ -36,11 +48,12 @@ static void store_processes(struct merger *merger, const struct job_numbers *job
     for (size_t job = 0; job < jobs->jobs.count; job++)
         store_numbers(store, "jobs",
                       KEY(job, jobs->jobs.items[job].size, jobs->jobs.items[job].missing), 3);
-    for (size_t slot = 0; slot < count; slot++)
-        store_row(store, "stored_process", layout,
-                  KEY(jobs->process_of_slot[slot], jobs->job_of_slot[slot], 1),
-                  cells + slot * layout->width);
-    /* SQLite takes ten times as long to hand out the table above. */
+    for (size_t slot = 0; slot < count; slot++) {
+        uint64_t row[STORED_PREFIX + COLUMN_LIMIT];
+        row[0] = jobs->process_of_slot[slot];
+        fill_stored_row(row + 1, layout, jobs->job_of_slot[slot], 1, cells + slot * layout->width);
+        store_numbers(store, "stored_process", row, STORED_PREFIX + layout->width);
+    }
     pack_matrix(&store->packer, cells, count, layout->width);
     store_packed(store, "arrays", KEY(ARRAY_PROCESS_ROWS), 1);
     pack_matrix(&store->packer, jobs->job_of_slot, count, 1);
@@ -80,15 +93,17 @@ static void store_table(struct merger *merger, const struct job_numbers *jobs, e
         if (has_spread(&layout->columns[layout->values[value]]))
             store_spreads(merger, jobs, table, value);
     char *name = format_text("stored_%s", format_tables[table].name);
+    size_t width = STORED_PREFIX - 1 + layout->width;
+    uint64_t *stored = reallocate(NULL, rows->holders.count, width * sizeof *stored);
     for (size_t i = 0; i < rows->holders.count; i++) {
         uint64_t *cells = rows->cells.items + i * layout->width;
         for (size_t column = 0; column < layout->width; column++)
             if (layout->columns[column].type == TYPE_WORLD)
                 cells[column] = job_of_world(jobs, cells[column]);
-        store_row(&merger->store, name, layout,
-                  KEY(i + 1, job_of_world(jobs, united_world(rows, i)), rows->holders.items[i]),
-                  cells);
+        fill_stored_row(stored + i * width, layout, job_of_world(jobs, united_world(rows, i)),
+                        rows->holders.items[i], cells);
     }
+    store_with_copy(&merger->store, table, name, stored, rows->holders.count, width);
     free(name);
 }
 
@@ -112,18 +127,25 @@ static void store_symbols(struct store *store, const struct tree *tree, size_t m
     free(rows.items);
 }
 
+static void store_nodes(struct store *store, const struct tree *tree)
+{
+    uint64_t *cells = reallocate(NULL, tree->nodes.count, NODE_CELLS * sizeof *cells);
+    for (size_t i = 0; i < tree->nodes.count; i++) {
+        const struct node *node = &tree->nodes.items[i];
+        memcpy(cells + i * NODE_CELLS,
+               KEY(null_if_none(node->parent), node->kind, node->inlined, node->function,
+                   null_if_none(node->file), null_if_none(node->line), null_if_none(node->module),
+                   node->module ? node->offset : FORMAT_UNKNOWN),
+               NODE_CELLS * sizeof *cells);
+    }
+    store_with_copy(store, TABLE_frames, "stored_nodes", cells, tree->nodes.count, NODE_CELLS);
+}
+
 static void store_tree(struct merger *merger)
 {
     const struct merge_request *request = merger->request;
     struct tree tree = tree_build(&merger->united, request->earlier, request->options);
-    for (size_t i = 0; i < tree.nodes.count; i++) {
-        const struct node *node = &tree.nodes.items[i];
-        store_numbers(&merger->store, "stored_nodes",
-                      KEY(i + 1, null_if_none(node->parent), node->kind, node->inlined,
-                          node->function, null_if_none(node->file), null_if_none(node->line),
-                          null_if_none(node->module), node->module ? node->offset : FORMAT_UNKNOWN),
-                      9);
-    }
+    store_nodes(&merger->store, &tree);
     for (size_t module = 1; module < tree.module_count; module++)
         store_symbols(&merger->store, &tree, module);
     if (!request->options->without_source) {

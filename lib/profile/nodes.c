@@ -1,62 +1,53 @@
 /* Reads the call tree of a merged file, and the source around its nodes. */
 #include "profile/reader.h"
 
-static uint64_t column_reference(sqlite3_stmt *query, int column)
+static uint64_t or_none(uint64_t cell)
 {
-    return (uint64_t)sqlite3_column_int64(query, column);
+    return cell == FORMAT_UNKNOWN ? 0 : cell;
 }
 
 static bool is_sound(struct profile *profile, const struct node *node, size_t module_count)
 {
-    return node->parent < profile->nodes.count && profile_text(profile, node->function) &&
+    return node->parent <= profile->node_count && profile_text(profile, node->function) &&
            node->file <= profile->texts.texts.count && node->module <= module_count;
 }
 
 static void load_nodes(struct profile *profile)
 {
-    ARRAY(uint16_t) depths = {0};
-    ARRAY_APPEND(&depths);
-    ARRAY_APPEND(&profile->nodes);
     size_t module_count = profile_rows(profile, TABLE_modules)->count;
-    sqlite3_stmt *query = reader_query(
-        profile,
-        "SELECT parent, kind, inlined, function, file, line, module, offset FROM stored_nodes");
-    while (reader_step(profile, query)) {
-        uint64_t kind = column_reference(query, 1);
-        struct node node = {
-            .parent = column_reference(query, 0),
-            .kind = (enum frame_kind)kind,
-            .inlined = column_reference(query, 2),
-            .function = column_reference(query, 3),
-            .file = column_reference(query, 4),
-            .line = column_reference(query, 5),
-            .module = column_reference(query, 6),
-            .offset = column_reference(query, 7),
-        };
-        if (kind > FRAME_NAMED || !is_sound(profile, &node, module_count) ||
-            depths.items[node.parent] >= NESTING_LIMIT || (node.inlined && !node.parent)) {
+    size_t count;
+    uint64_t *cells = reader_table(profile, TABLE_frames, "nodes", NODE_CELLS, &count);
+    uint16_t *depths = allocate(count + 1, sizeof *depths);
+    profile->nodes = allocate(count + 1, sizeof *profile->nodes);
+    for (const uint64_t *row = cells; profile->node_count < count; row += NODE_CELLS) {
+        struct node node = {or_none(row[0]), (enum frame_kind)row[1], row[2] == 1,
+                            row[3],          or_none(row[4]),         or_none(row[5]),
+                            or_none(row[6]), or_none(row[7])};
+        if (row[1] > FRAME_NAMED || !is_sound(profile, &node, module_count) ||
+            depths[node.parent] >= NESTING_LIMIT || (node.inlined && !node.parent)) {
             reader_damaged(profile);
             break;
         }
-        uint16_t depth = depths.items[node.parent] + 1;
-        *ARRAY_APPEND(&depths) = depth;
-        *ARRAY_APPEND(&profile->nodes) = node;
+        profile->nodes[++profile->node_count] = node;
+        depths[profile->node_count] = depths[node.parent] + 1;
     }
-    sqlite3_finalize(query);
-    free(depths.items);
+    free(depths);
+    free(cells);
 }
 
 size_t profile_node_count(struct profile *profile)
 {
-    if (!profile->nodes.count)
+    if (reader_begin_load(profile, &profile->has_nodes)) {
         load_nodes(profile);
-    return profile->nodes.count - 1;
+        reader_end_load(profile, &profile->has_nodes);
+    }
+    return profile->node_count;
 }
 
 const struct node *profile_node(struct profile *profile, uint64_t cell)
 {
     size_t count = profile_node_count(profile);
-    return &profile->nodes.items[cell <= count ? cell : 0];
+    return &profile->nodes[cell <= count ? cell : 0];
 }
 
 static void load_source(struct profile *profile)
@@ -76,7 +67,6 @@ static void load_source(struct profile *profile)
         }
     }
     sqlite3_finalize(query);
-    profile->has_source_lines = true;
 }
 
 static size_t first_line_from(const struct profile *profile, uint64_t file)
@@ -94,8 +84,10 @@ static size_t first_line_from(const struct profile *profile, uint64_t file)
 
 const struct source_line *profile_source(struct profile *profile, uint64_t file, size_t *count)
 {
-    if (!profile->has_source_lines)
+    if (reader_begin_load(profile, &profile->has_source_lines)) {
         load_source(profile);
+        reader_end_load(profile, &profile->has_source_lines);
+    }
     size_t first = first_line_from(profile, file);
     *count = first_line_from(profile, file ? file + 1 : UINT64_MAX) - first;
     return profile->source_lines.items + first;

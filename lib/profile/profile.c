@@ -22,10 +22,9 @@ static const char foreign[] = "it is not a rankprof profile" IMPORT_HINT;
 
 bool reader_damaged(struct profile *profile)
 {
-    if (!profile->failed && !profile->quiet)
+    if (!atomic_exchange(&profile->failed, true) && !profile->quiet)
         report_note("cannot read %s: it is damaged or truncated; merge or import it again",
                     profile->name);
-    profile->failed = true;
     return false;
 }
 
@@ -115,6 +114,7 @@ static struct profile *describe(sqlite3 *database, const char *name, bool quiet)
 {
     struct profile *profile = allocate(1, sizeof *profile);
     profile->database = database;
+    profile->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     profile->name = copy_text(name);
     profile->quiet = quiet;
     /* A view or a virtual table under a table's name could compute without end. */
@@ -229,7 +229,7 @@ void profile_close(struct profile *profile)
     for (size_t i = 0; i < profile->source_lines.count; i++)
         free((void *)profile->source_lines.items[i].text);
     free(profile->source_lines.items);
-    free(profile->nodes.items);
+    free(profile->nodes);
     free(profile->jobs.items);
     free(profile->processes);
     free(profile->process_rows);

@@ -10,7 +10,8 @@
  *
  * Everything returned belongs to the profile or the selection, and is loaded when first asked for.
  * If the file then proves damaged, the user is told, the result is empty, and profile_failed
- * becomes true: check it before showing results. One thread at a time may use a profile. */
+ * becomes true: check it before showing results. Threads may share a profile, but not its
+ * SQL connection or a selection. */
 #ifndef RANKPROF_PROFILE_PROFILE_H
 #define RANKPROF_PROFILE_PROFILE_H
 

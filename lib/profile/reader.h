@@ -2,6 +2,9 @@
 #ifndef RANKPROF_PROFILE_READER_H
 #define RANKPROF_PROFILE_READER_H
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "profile/block.h"
 #include "profile/schema.h"
 
@@ -12,23 +15,26 @@ struct stored_block {
     size_t slot_count;
     size_t width;
     uint64_t first_chunk;
-    struct block_run *runs; /* NULL until block_runs is called */
+    atomic_bool has_runs;
+    struct block_run *runs;
     size_t run_count;
 };
 
 struct loaded_table {
-    bool has_rows;
+    atomic_bool has_rows;
     struct rows rows;
+    atomic_bool has_spreads[COLUMN_LIMIT];
     struct spread *spreads[COLUMN_LIMIT]; /* for each row, over its whole job */
-    bool has_blocks;
+    atomic_bool has_blocks;
     ARRAY(struct stored_block) blocks; /* by first slot */
 };
 
 struct profile {
     sqlite3 *database;
+    pthread_mutex_t lock; /* recursive; guards the database and all loading */
     char *name;
     bool quiet; /* damage is not reported */
-    bool failed;
+    atomic_bool failed;
 
     char *launch;
     char *file_names; /* see fingerprint.h; both may be NULL */
@@ -45,8 +51,10 @@ struct profile {
     struct text_pool problems;
 
     struct text_pool texts;
-    ARRAY(struct node) nodes; /* with node 0, once loaded */
-    bool has_source_lines;
+    atomic_bool has_nodes;
+    struct node *nodes; /* from node 0 */
+    size_t node_count;
+    atomic_bool has_source_lines;
     ARRAY(struct source_line) source_lines;
     struct loaded_table tables[TABLE_LIMIT];
 
@@ -69,6 +77,24 @@ bool is_merged_file(const char *path);
 /* Marks the profile as failed, tells the user the first time, and returns false. */
 bool reader_damaged(struct profile *profile);
 
+/* Returns true, with the lock, to the one thread that is to load what the flag stands for. */
+static inline bool reader_begin_load(struct profile *profile, const atomic_bool *loaded)
+{
+    if (atomic_load_explicit(loaded, memory_order_acquire))
+        return false;
+    pthread_mutex_lock(&profile->lock);
+    if (!*loaded)
+        return true;
+    pthread_mutex_unlock(&profile->lock);
+    return false;
+}
+
+static inline void reader_end_load(struct profile *profile, atomic_bool *loaded)
+{
+    *loaded = true;
+    pthread_mutex_unlock(&profile->lock);
+}
+
 /* A failed query is NULL, which reader_step and sqlite3_finalize accept. */
 sqlite3_stmt *reader_query(struct profile *profile, const char *sql);
 bool reader_step(struct profile *profile, sqlite3_stmt *query);
@@ -80,6 +106,10 @@ const char *column_text(sqlite3_stmt *query, int column);
 uint64_t *reader_matrix(struct profile *profile, const char *sql, uint64_t id, size_t width,
                         size_t *rows);
 #define ARRAY_QUERY "SELECT data FROM arrays WHERE id = ?"
+
+/* All rows of stored_NAME without their ids, to be freed. */
+uint64_t *reader_table(struct profile *profile, enum table_id table, const char *name, size_t width,
+                       size_t *count);
 
 /* Makes unknown references 0, and checks the others. */
 bool check_cells(struct profile *profile, enum table_id table, uint64_t *cells, size_t count);

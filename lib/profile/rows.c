@@ -56,83 +56,98 @@ bool check_cells(struct profile *profile, enum table_id table, uint64_t *cells, 
     return parent_column == NOT_FOUND || check_parents(cells + parent_column, width, count);
 }
 
-/* A file from before a table was added lacks it. */
-static sqlite3_stmt *query_table(struct profile *profile, enum table_id table)
+uint64_t *reader_table(struct profile *profile, enum table_id table, const char *name, size_t width,
+                       size_t *count)
 {
-    char *sql = format_text("SELECT * FROM stored_%s", format_tables[table].name);
+    *count = 0;
+    uint64_t *copy = reader_matrix(profile, ARRAY_QUERY, (uint64_t)copy_array(table), width, count);
+    if (copy)
+        return copy;
+    char *sql = format_text("SELECT * FROM stored_%s", name);
     sqlite3_stmt *query = NULL;
     int status = sqlite3_prepare_v2(profile->database, sql, -1, &query, NULL);
     free(sql);
-    if (status != SQLITE_OK && status != SQLITE_ERROR)
+    /* A file from before a table was added lacks it, and columns that it lacks read as NULL. */
+    if (status != SQLITE_OK && (status != SQLITE_ERROR || table == TABLE_frames))
         reader_damaged(profile);
-    return query;
+    ARRAY(uint64_t) cells = {0};
+    ARRAY_EXTEND(&cells, 0);
+    while (query && reader_step(profile, query)) {
+        uint64_t *row = ARRAY_EXTEND(&cells, width);
+        for (size_t column = 0; column < width; column++)
+            row[column] = column_cell(query, 1 + (int)column);
+    }
+    sqlite3_finalize(query);
+    *count = cells.count / width;
+    return cells.items;
 }
 
 static void load_rows(struct profile *profile, enum table_id table, struct rows *rows)
 {
     const struct layout *layout = layout_of(table);
-    ARRAY(uint64_t) cells = {0};
-    ARRAY(uint32_t) holders = {0};
-    ARRAY(uint32_t) jobs = {0};
-    ARRAY_EXTEND(&cells, 0);
-    sqlite3_stmt *query = query_table(profile, table);
-    while (query && reader_step(profile, query)) {
-        uint64_t job = column_cell(query, 1);
-        uint64_t holder_count = column_cell(query, 2);
-        bool sound = job < profile->jobs.count && holder_count <= profile->slot_count;
-        *ARRAY_APPEND(&jobs) = (uint32_t)job;
-        *ARRAY_APPEND(&holders) = (uint32_t)holder_count;
-        uint64_t *row = ARRAY_EXTEND(&cells, layout->width);
-        /* Columns that the file lacks read as NULL. */
-        for (size_t column = 0; column < layout->width; column++) {
-            row[column] = column_cell(query, STORED_PREFIX + (int)column);
+    size_t count, stored_width = STORED_PREFIX - 1 + layout->width;
+    uint64_t *cells = reader_table(profile, table, format_tables[table].name, stored_width, &count);
+    uint32_t *holders = allocate(count, sizeof *holders);
+    uint32_t *jobs = allocate(count, sizeof *jobs);
+    bool sound = true;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t *stored = cells + i * stored_width;
+        sound &= stored[0] < profile->jobs.count && stored[1] <= profile->slot_count;
+        jobs[i] = (uint32_t)stored[0];
+        holders[i] = (uint32_t)stored[1];
+        uint64_t *row = memmove(cells + i * layout->width, stored + STORED_PREFIX - 1,
+                                layout->width * sizeof *row);
+        for (size_t column = 0; column < layout->width; column++)
             if (layout->columns[column].type == TYPE_WORLD && row[column] != FORMAT_UNKNOWN)
                 sound &= row[column] < profile->jobs.count;
-        }
-        if (!sound)
-            reader_damaged(profile);
     }
-    sqlite3_finalize(query);
-    if (jobs.count && !profile->failed && !check_cells(profile, table, cells.items, jobs.count))
+    if (count && !profile->failed && !(sound && check_cells(profile, table, cells, count)))
         reader_damaged(profile);
-    *rows = (struct rows){profile->failed ? 0 : jobs.count, layout->width, cells.items,
-                          holders.items, jobs.items};
+    *rows = (struct rows){profile->failed ? 0 : count, layout->width, cells, holders, jobs};
 }
 
 const struct rows *profile_rows(struct profile *profile, enum table_id table)
 {
     struct loaded_table *loaded = &profile->tables[table];
-    if (!loaded->has_rows) {
-        loaded->has_rows = true;
+    if (reader_begin_load(profile, &loaded->has_rows)) {
         load_rows(profile, table, &loaded->rows);
+        reader_end_load(profile, &loaded->has_rows);
     }
     return &loaded->rows;
 }
 
-const struct spread *stored_spreads(struct profile *profile, enum table_id table, size_t column)
+static struct spread *load_spreads(struct profile *profile, enum table_id table, size_t column)
 {
-    struct spread **spreads = &profile->tables[table].spreads[column];
     size_t count = 0;
-    uint64_t *cells = *spreads ? NULL
-                               : reader_matrix(profile, ARRAY_QUERY, spreads_array(table, column),
-                                               SPREAD_CELLS, &count);
+    uint64_t *cells =
+        reader_matrix(profile, ARRAY_QUERY, spreads_array(table, column), SPREAD_CELLS, &count);
     if (!cells)
-        return *spreads;
+        return NULL;
     bool sound = count == profile_rows(profile, table)->count;
-    *spreads = allocate(profile_rows(profile, table)->count, sizeof **spreads);
+    struct spread *spreads = allocate(profile_rows(profile, table)->count, sizeof *spreads);
     for (size_t row = 0; sound && row < count; row++) {
         const uint64_t *stored = cells + row * SPREAD_CELLS;
         sound = stored[4] <= profile->slot_count && stored[5] < profile->process_count &&
                 stored[6] < profile->process_count;
         if (!sound)
             break;
-        (*spreads)[row] =
+        spreads[row] =
             (struct spread){stored[0],           stored[1],           stored[2],          0,
                             (uint32_t)stored[4], (uint32_t)stored[5], (uint32_t)stored[6]};
-        memcpy(&(*spreads)[row].sum_of_squares, &stored[3], sizeof(double));
+        memcpy(&spreads[row].sum_of_squares, &stored[3], sizeof(double));
     }
     free(cells);
     if (!sound)
         reader_damaged(profile);
-    return *spreads;
+    return spreads;
+}
+
+const struct spread *stored_spreads(struct profile *profile, enum table_id table, size_t column)
+{
+    struct loaded_table *loaded = &profile->tables[table];
+    if (reader_begin_load(profile, &loaded->has_spreads[column])) {
+        loaded->spreads[column] = load_spreads(profile, table, column);
+        reader_end_load(profile, &loaded->has_spreads[column]);
+    }
+    return loaded->spreads[column];
 }

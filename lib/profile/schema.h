@@ -22,7 +22,7 @@ static inline char *database_path(const char *path)
     return format_text("%s%s", path[0] == '/' ? "" : "./", path);
 }
 
-/* The rows of the table `arrays`: besides these two, one for each column that has spreads. */
+/* The rows of the table `arrays`: besides these two, those of the two functions below. */
 enum array_id {
     ARRAY_PROCESS_ROWS = 1, /* the process row of each slot */
     ARRAY_PROCESS_JOBS = 2, /* the job of each slot */
@@ -31,6 +31,18 @@ enum array_id {
 static inline int64_t spreads_array(enum table_id table, size_t column)
 {
     return (int64_t)(table * (COLUMN_LIMIT + 1) + column);
+}
+
+/* SQLite hands out rows ten times as slowly as a matrix unpacks. So a long table, or for
+ * TABLE_frames the nodes, also has a copy in `arrays`, without the ids. */
+enum {
+    COPIED_FROM_ROWS = 4096,
+    NODE_CELLS = 8,
+};
+
+static inline int64_t copy_array(enum table_id table)
+{
+    return spreads_array(table, COLUMN_LIMIT);
 }
 
 /* A stored spread: sum, min, max, the bits of the sum of squares, holders, and the two processes.

@@ -9,6 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    PARAMETER_LIMIT = 999 /* of SQLite before 3.32 */
+};
+
 static const int ending_signals[] = {SIGHUP, SIGINT, SIGTERM, SIGXCPU, SIGXFSZ};
 static struct sigaction earlier_actions[COUNT_OF(ending_signals)];
 static const char *volatile unfinished_file;
@@ -99,32 +103,48 @@ bool store_open(struct store *store, const char *output, size_t process_count)
     return !store->failed;
 }
 
-/* Returns the insert statement with the numbers bound, or NULL after a failure. */
-static sqlite3_stmt *begin_row(struct store *store, const char *table, const uint64_t *cells,
-                               size_t count, size_t width)
+static void prepare_insert(struct store *store, const char *table, size_t width, size_t rows)
 {
-    if (!store->failed && (!store->insert || strcmp(store->insert_table, table) != 0)) {
-        sqlite3_finalize(store->insert);
-        free(store->insert_table);
-        store->insert_table = copy_text(table);
-        sqlite3_str *text = sqlite3_str_new(NULL);
-        sqlite3_str_appendf(text, "INSERT INTO %s VALUES(?", table);
-        for (size_t i = 1; i < width; i++)
-            sqlite3_str_appendall(text, ",?");
-        sqlite3_str_appendall(text, ")");
-        char *sql = must_have(sqlite3_str_finish(text));
-        check(store, sqlite3_prepare_v2(store->database, sql, -1, &store->insert, NULL));
-        sqlite3_free(sql);
-    }
-    if (store->failed)
-        return NULL;
-    for (int i = 0; i < (int)count; i++) {
+    sqlite3_finalize(store->insert);
+    free(store->insert_table);
+    store->insert_table = copy_text(table);
+    store->insert_rows = rows;
+    sqlite3_str *text = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(text, "INSERT INTO %s VALUES(?", table);
+    for (size_t i = 1; i < width * rows; i++)
+        sqlite3_str_appendall(text, i % width ? ",?" : "),(?");
+    sqlite3_str_appendall(text, ")");
+    char *sql = must_have(sqlite3_str_finish(text));
+    check(store, sqlite3_prepare_v2(store->database, sql, -1, &store->insert, NULL));
+    sqlite3_free(sql);
+}
+
+/* Makes store->insert take this many rows at once. Returns false after a failure. */
+static bool begin_rows(struct store *store, const char *table, size_t width, size_t rows)
+{
+    if (!store->failed &&
+        (!store->insert || store->insert_rows != rows || strcmp(store->insert_table, table) != 0))
+        prepare_insert(store, table, width, rows);
+    return !store->failed;
+}
+
+static void bind_numbers(struct store *store, size_t first, const uint64_t *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
         if (cells[i] == FORMAT_UNKNOWN)
-            sqlite3_bind_null(store->insert, i + 1);
+            sqlite3_bind_null(store->insert, (int)(first + i) + 1);
         else
-            sqlite3_bind_int64(store->insert, i + 1, (int64_t)cells[i]);
+            sqlite3_bind_int64(store->insert, (int)(first + i) + 1, (int64_t)cells[i]);
     }
-    return store->insert;
+}
+
+static bool begin_row(struct store *store, const char *table, const uint64_t *cells, size_t count,
+                      size_t width)
+{
+    if (!begin_rows(store, table, width, 1))
+        return false;
+    bind_numbers(store, 0, cells, count);
+    return true;
 }
 
 static void end_row(struct store *store, int bind_status)
@@ -138,6 +158,21 @@ void store_numbers(struct store *store, const char *table, const uint64_t *cells
 {
     if (begin_row(store, table, cells, count, count))
         end_row(store, SQLITE_OK);
+}
+
+/* The ids stay unbound, so that SQLite appends each row without a search. */
+void store_numbered_rows(struct store *store, const char *table, const uint64_t *cells,
+                         size_t count, size_t width)
+{
+    size_t batch = PARAMETER_LIMIT / (width + 1);
+    while (count > 0) {
+        batch = count < batch ? count : batch;
+        if (!begin_rows(store, table, width + 1, batch))
+            return;
+        for (size_t row = 0; row < batch; row++, count--, cells += width)
+            bind_numbers(store, row * (width + 1) + 1, cells, width);
+        end_row(store, SQLITE_OK);
+    }
 }
 
 void store_text(struct store *store, const char *table, const uint64_t *cells, size_t count,

@@ -19,6 +19,7 @@ struct store {
     bool committed;
     sqlite3_stmt *insert; /* into `insert_table` */
     char *insert_table;
+    size_t insert_rows;
     struct packer packer;
     struct bytes blob;
 };
@@ -36,6 +37,9 @@ void store_blob(struct store *store, const char *table, const uint64_t *cells, s
 /* Adds what store->packer holds as the last column. */
 void store_packed(struct store *store, const char *table, const uint64_t *cells, size_t count);
 
+/* Fills an empty table whose first column numbers the rows from 1; the cells are the others. */
+void store_numbered_rows(struct store *store, const char *table, const uint64_t *cells,
+                         size_t count, size_t width);
 void store_about(struct store *store, const char *name, const char *value);
 
 /* Gives the file its name and hands over the connection; NULL after a failure. */

@@ -12,7 +12,7 @@
 /* Writes value / 10^decimals without trailing zeros, several times faster than printf. */
 static void put_decimal(FILE *out, int64_t value, int decimals)
 {
-    char digits[32];
+    char digits[40];
     char *end = digits + sizeof digits;
     char *at = end;
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
@@ -29,12 +29,23 @@ static void put_decimal(FILE *out, int64_t value, int decimals)
     fwrite_unlocked(at, 1, (size_t)(end - at), out);
 }
 
+/* Fifteen significant digits. */
 static void put_number(FILE *out, double value)
 {
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     /* Most numbers are whole nanoseconds. */
     double scaled = nearbyint(value * 1e9);
-    if (fabs(scaled) < 1e15 && scaled / 1e9 == value)
+    if (fabs(scaled) < 1e15 && scaled / 1e9 == value) {
         put_decimal(out, (int64_t)scaled, 9);
+        return;
+    }
+    size_t decimals = 0;
+    while (decimals < COUNT_OF(powers) && fabs(value) * powers[decimals] < 1e14)
+        decimals++;
+    if (decimals > 0 && decimals < COUNT_OF(powers))
+        put_decimal(out, llrintl((long double)value * powers[decimals]), (int)decimals);
     else
         fprintf(out, "%.15g", value);
 }

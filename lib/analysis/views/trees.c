@@ -1,132 +1,7 @@
 /* The call tree as a view: from main downwards, or from each function upwards. */
 #include <math.h>
 
-#include "analysis/costs.h"
-
-/* A cost with the nodes of its call path, innermost first. */
-struct trail {
-    uint64_t leaf;
-    size_t first_node;
-    size_t node_count;
-    double weight;
-    size_t followed; /* how many of its steps get rows */
-    size_t end;      /* while pruning: the number of its last step's key, plus one */
-};
-
-struct tree {
-    struct profile *profile;
-    bool upwards;
-    ARRAY(uint32_t) nodes;
-    ARRAY(struct trail) trails; /* empty unless the tree was pruned */
-    size_t placed;
-};
-
-/* The key of a row is its parent's number plus one, its function, and for a leaf a mark with the
- * line that calls it. */
-struct step {
-    uint64_t key[4];
-    uint64_t node;
-    bool innermost;
-};
-
-static size_t step_count(const struct trail *trail)
-{
-    return trail->node_count + (trail->leaf || trail->node_count == 0);
-}
-
-static struct trail add_trail(struct tree *tree, const struct cost *cost, double weight)
-{
-    struct trail trail = {.leaf = cost->leaf, .first_node = tree->nodes.count, .weight = weight};
-    for (uint64_t n = cost->node; n; n = profile_node(tree->profile, n)->parent)
-        *ARRAY_APPEND(&tree->nodes) = (uint32_t)n;
-    trail.node_count = tree->nodes.count - trail.first_node;
-    trail.followed = step_count(&trail);
-    return trail;
-}
-
-static struct step step_at(const struct tree *tree, const struct trail *trail, size_t depth,
-                           size_t parent)
-{
-    size_t outwards = tree->upwards ? depth : step_count(trail) - 1 - depth;
-    size_t extra = step_count(trail) - trail->node_count;
-    size_t index = outwards < extra ? 0 : outwards - extra;
-    uint64_t n = trail->node_count ? tree->nodes.items[trail->first_node + index] : 0;
-    const struct node *node = profile_node(tree->profile, n);
-    if (outwards >= extra)
-        return (struct step){{parent, node->function, 0, 0}, n, outwards == 0};
-    if (tree->upwards)
-        return (struct step){{parent, trail->leaf, 1, 0}, n, true};
-    return (struct step){{parent, trail->leaf, node->file + 1, node->line}, n, true};
-}
-
-static void survey(struct costs *costs, const struct cost *cost)
-{
-    struct tree *tree = costs->layout->context;
-    struct trail trail = add_trail(tree, cost, costs->weight);
-    *ARRAY_APPEND(&tree->trails) = trail;
-}
-
-static void place(struct costs *costs, const struct cost *cost)
-{
-    struct tree *tree = costs->layout->context;
-    bool surveyed = tree->placed < tree->trails.count;
-    struct trail trail = surveyed ? tree->trails.items[tree->placed++] : add_trail(tree, cost, 0);
-    size_t parent = 0;
-    for (size_t depth = 0; depth < trail.followed; depth++) {
-        struct step step = step_at(tree, &trail, depth, parent);
-        size_t row = costs_row(costs, step.key);
-        (step.innermost ? costs_own : costs_within)(costs, row, step.node);
-        parent = row + 1;
-    }
-    if (!surveyed)
-        tree->nodes.count = trail.first_node;
-}
-
-static int heavier_first(const void *first, const void *second)
-{
-    double difference = *(const double *)second - *(const double *)first;
-    return (difference > 0) - (difference < 0);
-}
-
-/* Follows all trails one level at a time, and stops each where it can no longer reach one of the
- * `top` heaviest rows: a row is never heavier than its parent. Reversed paths share so little that
- * the whole tree can have millions of rows. Returns whether any trail was stopped. */
-static bool prune(struct tree *tree, size_t top)
-{
-    struct key_map keys = {.width = 4};
-    ARRAY(double) weights = {0}; /* by key */
-    ARRAY(double) heaviest = {0};
-    struct trail *end = tree->trails.items + tree->trails.count;
-    bool pruned = false;
-    for (size_t depth = 0, level = 0;; depth++, level = weights.count) {
-        for (struct trail *trail = tree->trails.items; trail < end; trail++) {
-            if (depth >= trail->followed)
-                continue;
-            size_t key = key_map_add(&keys, step_at(tree, trail, depth, trail->end).key);
-            *(key < weights.count ? &weights.items[key] : ARRAY_APPEND(&weights)) += trail->weight;
-            trail->end = key + 1;
-        }
-        if (weights.count == level)
-            break;
-        for (size_t key = level; key < weights.count; key++)
-            *ARRAY_APPEND(&heaviest) = weights.items[key];
-        if (heaviest.count <= top)
-            continue;
-        qsort(heaviest.items, heaviest.count, sizeof(double), heavier_first);
-        heaviest.count = top;
-        /* A profile without times is ordered by a counter, of which the weights know nothing. */
-        double lightest = heaviest.items[0] > 0 ? heaviest.items[top - 1] : -1;
-        for (struct trail *trail = tree->trails.items; trail < end; trail++)
-            if (depth + 1 < trail->followed && weights.items[trail->end - 1] <= lightest) {
-                trail->followed = depth + 1;
-                pruned = true;
-            }
-    }
-    free(heaviest.items);
-    free(weights.items);
-    key_map_free(&keys);
-    return pruned;
-}
+#include "analysis/views/tree_rows.h"
 
 /* The rows are in depth-first order, so the row before ends with a path that this one extends. */
 static void describe_tree(struct costs *costs)
@@ -153,35 +28,33 @@ static void describe_tree(struct costs *costs)
     free(lengths);
 }
 
-/* Puts rows that are sorted by total time in depth-first order. A parent has at least its child's
- * time and was added before it, so the sorted rows, even if cut, are a whole tree. */
-static void order_depth_first(struct costs *costs)
+/* Keeps the listed rows, which are sorted by total time, in depth-first order. A parent has at
+ * least its child's time and was added before it, so the list, even if cut, is a whole tree. */
+static void order_depth_first(struct costs *costs, const size_t *rows, size_t count)
 {
-    struct table *table = costs->table;
-    size_t count = table->row_count;
-    /* Positions count from 1; 0 is the root above all rows, and ends a list. */
+    /* Positions in the list count from 1; 0 is the root above all rows, and ends a chain. */
     size_t *positions = allocate(costs->keys.count + 1, sizeof *positions);
     size_t *first_child = allocate(count + 1, sizeof *first_child);
     size_t *sibling = allocate(count + 1, sizeof *sibling);
-    for (size_t row = 0; row < count; row++)
-        positions[table->origins[row] + 1] = row + 1;
-    for (size_t row = count; row-- > 0;) {
-        size_t parent = positions[costs_key(costs, table->origins[row])[0]];
-        sibling[row + 1] = first_child[parent];
-        first_child[parent] = row + 1;
+    for (size_t at = 1; at <= count; at++)
+        positions[rows[at - 1] + 1] = at;
+    for (size_t at = count; at > 0; at--) {
+        size_t parent = positions[costs_key(costs, rows[at - 1])[0]];
+        sibling[at] = first_child[parent];
+        first_child[parent] = at;
     }
     size_t *order = allocate(count, sizeof *order);
     size_t *waiting = allocate(count + 1, sizeof *waiting);
     size_t ordered = 0;
     size_t depth = 0;
     for (size_t at = first_child[0]; at; at = depth ? waiting[--depth] : 0) {
-        order[ordered++] = at - 1;
+        order[ordered++] = rows[at - 1];
         if (sibling[at])
             waiting[depth++] = sibling[at];
         if (first_child[at])
             waiting[depth++] = first_child[at];
     }
-    table_pick_rows(table, order, ordered);
+    table_pick_rows(costs->table, order, ordered);
     free(waiting);
     free(order);
     free(sibling);
@@ -192,58 +65,45 @@ static void order_depth_first(struct costs *costs)
 static void arrange(struct costs *costs, size_t top, bool pruned)
 {
     struct table *table = costs->table;
+    size_t total = (size_t)table_find_column(table, costs->total);
+    size_t count = table->row_count;
     double whole = 0;
-    for (size_t row = 0; row < table->row_count; row++)
+    for (size_t row = 0; row < count; row++)
         if (!costs_key(costs, row)[0])
-            whole += fmax(cell_as_number(table_cell(table, row, costs->total)), 0);
-    table_sort_down(table, costs->total);
-    if (top && (pruned || table->row_count > top)) {
-        table_keep_first(table, top);
+            whole += fmax(cell_as_number(table_row(table, row)[total]), 0);
+    if (top && (pruned || count > top))
         table->rows_left_out = ROWS_UNCOUNTED;
-    }
-    order_depth_first(costs);
+    size_t *rows = table_order(table, total, true);
+    order_depth_first(costs, rows, top && top < count ? top : count);
+    free(rows);
     describe_tree(costs);
     table_set_shares(table, costs->total, whole);
     costs_add_notes(costs);
 }
 
 static bool fill_any_tree(struct table *table, struct profile *profile,
-                          const struct view_request *request, bool upwards)
+                          const struct view_request *request, tree_filler *fill_rows)
 {
-    struct tree tree = {.profile = profile, .upwards = upwards};
     size_t top = request->sort ? 0 : request->top;
-    struct costs costs;
-    bool filled = true;
-    if (top) {
-        struct cost_layout layout = {.place = survey, .context = &tree};
-        struct table *unused = table_new(NULL, 0);
-        filled = costs_fill(&costs, unused, profile, request, &layout);
-        costs_free(&costs);
-        table_free(unused);
-    }
-    if (filled) {
-        bool pruned = top && prune(&tree, top);
-        struct cost_layout layout = {.place = place, .context = &tree, .counts_calls = true};
-        filled = costs_fill(&costs, table, profile, request, &layout);
-        if (filled)
-            arrange(&costs, top, pruned);
-        costs_free(&costs);
-    }
-    free(tree.trails.items);
-    free(tree.nodes.items);
+    struct costs costs = {0};
+    bool pruned;
+    bool filled = fill_rows(&costs, table, profile, request, top, &pruned);
+    if (filled)
+        arrange(&costs, top, pruned);
+    costs_free(&costs);
     return filled;
 }
 
 static bool fill_tree(struct table *table, struct profile *profile,
                       const struct view_request *request)
 {
-    return fill_any_tree(table, profile, request, false);
+    return fill_any_tree(table, profile, request, tree_fill_downwards);
 }
 
 static bool fill_bottom_up(struct table *table, struct profile *profile,
                            const struct view_request *request)
 {
-    return fill_any_tree(table, profile, request, true);
+    return fill_any_tree(table, profile, request, tree_fill_upwards);
 }
 
 static const struct column tree_columns[] = {

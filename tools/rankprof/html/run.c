@@ -1,7 +1,9 @@
 /* Computes every view of a run for a page, with the values by rank behind those that get charts. */
+#include <stdatomic.h>
 #include <string.h>
 
 #include "analysis/values.h"
+#include "profile/threads.h"
 #include "rankprof/html/by_rank.h"
 #include "rankprof/html/parts.h"
 #include "rankprof/html/tables.h"
@@ -9,6 +11,7 @@
 enum {
     USUAL_ROWS = 1000,
     TREE_ROWS = 4000,
+    MOST_THREADS = 4,  /* each holds a whole view at a time */
     LONGEST_PATH = 12, /* in functions, of which the innermost stay */
 };
 
@@ -31,6 +34,8 @@ static const struct plan plans[] = {
     {"sites", USUAL_ROWS, .detail = {"time", .percent = 6}},
     {"regions", USUAL_ROWS, .detail = {"time", .percent = 2}},
     {"locks", USUAL_ROWS, .detail = {"wait_time", .percent = 2}},
+    {"ranks", .rows = SIZE_MAX},
+    {"clusters", .rows = SIZE_MAX},
     {"lines", .rows = 0},
     {"values", .rows = 0},
     {"thread-values", .rows = 0},
@@ -41,6 +46,10 @@ struct writer {
     struct page *page;
     struct profile *profile;
     const struct run_options *options;
+    size_t view_count;
+    atomic_size_t views_begun;
+    struct table **tables; /* by view; NULL for one that is left out */
+    atomic_bool failed;
     struct table *ranks;
     struct table *clusters;
     struct bins bins;
@@ -70,33 +79,36 @@ static void shorten_paths(struct table *table, uint32_t longest)
 static struct table *compute(const struct writer *writer, const struct view *view,
                              const struct plan *plan)
 {
+    if (strcmp(view->name, "source") == 0)
+        return source_for_page(writer->page, writer->profile, writer->options->without_source);
     struct view asked = *view;
     if (plan->is_drawn)
         asked.spread = NULL;
-    struct table *table =
-        view_compute(&asked, writer->profile, &(struct view_request){.top = plan->rows});
+    struct view_request request = {.top = plan->rows};
+    if (strcmp(view->name, "ranks") == 0) {
+        request.metrics = writer->options->metrics;
+        request.metric_count = writer->options->metric_count;
+    }
+    struct table *table = view_compute(&asked, writer->profile, &request);
     if (table && table_find_column(table, "path") >= 0)
         shorten_paths(table, plan->is_drawn ? 0 : LONGEST_PATH);
     return table;
 }
 
-static bool put_view(struct writer *writer, const struct view *view)
+static void *compute_views(void *context)
 {
-    struct plan plan = plan_of(view);
-    if (plan.rows == 0)
-        return true;
-    struct table *table =
-        strcmp(view->name, "source") == 0
-            ? source_for_page(writer->page, writer->profile, writer->options->without_source)
-            : compute(writer, view, &plan);
-    if (!table)
-        return false;
-    struct span *by_rank = add_by_rank(writer->page, &writer->bins, table, &plan.detail);
-    page_put_key(writer->page, view->name, false);
-    put_table(writer->page, view->name, view->description, table, by_rank);
-    free(by_rank);
-    table_free(table);
-    return true;
+    struct writer *writer = context;
+    for (size_t i; !writer->failed && (i = writer->views_begun++) < writer->view_count;) {
+        const struct view *view = view_at(i);
+        struct plan plan = plan_of(view);
+        if (plan.rows > 0 && !(writer->tables[i] = compute(writer, view, &plan)))
+            writer->failed = true;
+        if (strcmp(view->name, "ranks") == 0)
+            writer->ranks = writer->tables[i];
+        if (strcmp(view->name, "clusters") == 0)
+            writer->clusters = writer->tables[i];
+    }
+    return NULL;
 }
 
 static void put_rank_metrics(const struct writer *writer)
@@ -143,43 +155,44 @@ static void put_ranks(struct writer *writer)
         keep_odd_ranks(writer->ranks, &writer->bins);
 }
 
-static bool put_views(struct writer *writer)
+static void put_views(struct writer *writer)
 {
-    const struct view *ranks = view_find("ranks");
-    const struct view *clusters = view_find("clusters");
-    fputs(",\"views\":{\"ranks\":", writer->page->json);
-    put_table(writer->page, ranks->name, ranks->description, writer->ranks, NULL);
-    page_put_key(writer->page, clusters->name, false);
-    put_table(writer->page, clusters->name, clusters->description, writer->clusters, NULL);
-    const struct view *view;
-    for (size_t i = 0; (view = view_at(i)); i++)
-        if (view != ranks && view != clusters && !put_view(writer, view))
-            return false;
+    fputs(",\"views\":{", writer->page->json);
+    for (size_t i = 0; i < writer->view_count; i++) {
+        const struct view *view = view_at(i);
+        const struct table *table = writer->tables[i];
+        if (!table)
+            continue;
+        struct plan plan = plan_of(view);
+        struct span *by_rank = add_by_rank(writer->page, &writer->bins, table, &plan.detail);
+        page_put_key(writer->page, view->name, i == 0);
+        put_table(writer->page, view->name, view->description, table, by_rank);
+        free(by_rank);
+    }
     fputc('}', writer->page->json);
-    return true;
 }
 
 bool put_run(struct page *page, const struct compared_run *run, const struct run_options *options)
 {
     struct writer writer = {.page = page, .profile = run->profile, .options = options};
-    struct view_request request = {.metrics = options->metrics,
-                                   .metric_count = options->metric_count};
-    writer.ranks = view_compute(view_find("ranks"), run->profile, &request);
-    if (!writer.ranks)
-        return false;
-    writer.clusters = view_compute(view_find("clusters"), run->profile, &(struct view_request){0});
-    bool written = writer.clusters;
+    while (view_at(writer.view_count))
+        writer.view_count++;
+    writer.tables = (struct table **)allocate(writer.view_count, sizeof *writer.tables);
+    run_threads(thread_count(0, MOST_THREADS), compute_views, &writer);
+    bool written = !writer.failed;
     if (written) {
         writer.bins = bins_new(run->profile, writer.ranks, writer.clusters);
         fputs("{\"name\":", page->json);
         page_put_text(page, run->name);
         put_ranks(&writer);
-        written = put_views(&writer) && put_traffic(page, run->profile) &&
+        put_views(&writer);
+        written = put_traffic(page, run->profile) &&
                   put_timeline(page, run->profile, &writer.bins) && !profile_failed(run->profile);
         fputc('}', page->json);
         bins_free(&writer.bins);
-        table_free(writer.clusters);
     }
-    table_free(writer.ranks);
+    for (size_t i = 0; i < writer.view_count; i++)
+        table_free(writer.tables[i]);
+    free((void *)writer.tables);
     return written;
 }
