@@ -497,11 +497,10 @@ struct cell group_cell(uint64_t function, bool is_leaf)
 
 struct cell node_path(struct table *table, struct profile *profile, uint64_t node)
 {
-    uint32_t depth = 0;
-    for (uint64_t n = node; n; n = profile_node(profile, n)->parent)
-        depth++;
+    const struct node *at = profile_node(profile, node);
+    uint32_t depth = at->depth;
     const char **names = table_allocate(table, depth * sizeof *names);
-    for (size_t i = depth; i-- > 0; node = profile_node(profile, node)->parent)
-        names[i] = profile_text(profile, profile_node(profile, node)->function);
+    for (size_t i = depth; i-- > 0; at = profile_node(profile, at->parent))
+        names[i] = profile_text(profile, at->function);
     return (struct cell){CELL_PATH, depth, .path = names};
 }

@@ -4,6 +4,7 @@ lib_libprofile_a_SOURCES += \
 	%D%/block.c %D%/block.h \
 	%D%/by_rank.c \
 	%D%/columns.c %D%/columns.h \
+	%D%/decimal.h \
 	%D%/directory.c \
 	%D%/fingerprint.c %D%/fingerprint.h \
 	%D%/finish.c \

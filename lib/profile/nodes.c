@@ -17,21 +17,26 @@ static void load_nodes(struct profile *profile)
     size_t module_count = profile_rows(profile, TABLE_modules)->count;
     size_t count;
     uint64_t *cells = reader_table(profile, TABLE_frames, "nodes", NODE_CELLS, &count);
-    uint16_t *depths = allocate(count + 1, sizeof *depths);
     profile->nodes = allocate(count + 1, sizeof *profile->nodes);
     for (const uint64_t *row = cells; profile->node_count < count; row += NODE_CELLS) {
-        struct node node = {or_none(row[0]), (enum frame_kind)row[1], row[2] == 1,
-                            row[3],          or_none(row[4]),         or_none(row[5]),
-                            or_none(row[6]), or_none(row[7])};
+        struct node node = {
+            .parent = or_none(row[0]),
+            .kind = (enum frame_kind)row[1],
+            .inlined = row[2] == 1,
+            .function = row[3],
+            .file = or_none(row[4]),
+            .line = or_none(row[5]),
+            .module = or_none(row[6]),
+            .offset = or_none(row[7]),
+        };
         if (row[1] > FRAME_NAMED || !is_sound(profile, &node, module_count) ||
-            depths[node.parent] >= NESTING_LIMIT || (node.inlined && !node.parent)) {
+            profile->nodes[node.parent].depth >= NESTING_LIMIT || (node.inlined && !node.parent)) {
             reader_damaged(profile);
             break;
         }
+        node.depth = profile->nodes[node.parent].depth + 1;
         profile->nodes[++profile->node_count] = node;
-        depths[profile->node_count] = depths[node.parent] + 1;
     }
-    free(depths);
     free(cells);
 }
 
@@ -46,7 +51,7 @@ size_t profile_node_count(struct profile *profile)
 
 const struct node *profile_node(struct profile *profile, uint64_t cell)
 {
-    size_t count = profile_node_count(profile);
+    size_t count = profile->has_nodes ? profile->node_count : profile_node_count(profile);
     return &profile->nodes[cell <= count ? cell : 0];
 }
 

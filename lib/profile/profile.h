@@ -73,6 +73,7 @@ struct node {
     uint64_t parent; /* a lower number; 0 for an outermost frame */
     enum frame_kind kind;
     bool inlined;      /* into the parent's function */
+    uint16_t depth;    /* 1 for an outermost frame */
     uint64_t function; /* a text, never 0: "solve", "libm.so.6+0x2f10", "(outer frames cut)" */
     uint64_t file;     /* a text: the source's full path, or 0 */
     uint64_t line;     /* 0 if unknown */

@@ -62,7 +62,6 @@ void unite_rows(struct united *united, struct renumbering *numbers, enum table_i
     rows->keys.width = layout->key_count + 1;
     uint64_t key[COLUMN_LIMIT + 1] = {0};
     for (size_t i = 0; i < count; i++, cells += layout->width) {
-
         key[0] = layout->per_job ? worlds[i * world_step] : 0;
         for (size_t k = 0; k < layout->key_count; k++)
             key[k + 1] = renumbered(targets[layout->keys[k]], cells[layout->keys[k]]);

@@ -48,7 +48,7 @@ void calls_outdate(struct thread_calls *calls)
 }
 
 /* What keeps the totals exact may go beyond the memory cap. There is only so much of it, since it
- * has neither a call path nor a peer of its own. */
+ * has neither a call path nor a peer of its own. With no owner, it is left out of the index. */
 static void *create(struct thread_calls *calls, const void *owner, uint64_t key, size_t size,
                     bool essential)
 {
@@ -56,7 +56,7 @@ static void *create(struct thread_calls *calls, const void *owner, uint64_t key,
     void *beyond_cap = !object && essential ? calloc(1, size) : NULL;
     if (beyond_cap)
         object = beyond_cap;
-    if (object && pair_table_insert(&calls->index, (uintptr_t)owner, key, object))
+    if (object && (!owner || pair_table_insert(&calls->index, (uintptr_t)owner, key, object)))
         return object;
     free(beyond_cap);
     return NULL;
@@ -85,17 +85,36 @@ struct site *site_find(struct thread_calls *calls, const struct mpi_function *fu
     }
 }
 
+static void *site_lookup(const struct site *site, uint64_t key)
+{
+    return site->indexed ? pair_table_find(&site->owner->index, (uintptr_t)site, key) : NULL;
+}
+
+static void *site_create(struct site *site, uint64_t key, size_t size, bool essential)
+{
+    return create(site->owner, site->indexed ? site : NULL, key, size, essential);
+}
+
+static uint64_t group_key_of(const struct communicator *communicator)
+{
+    return GROUP_KEY | (uint64_t)(communicator ? communicator->row : 0) << CELL_COMMUNICATOR_SHIFT;
+}
+
 static struct cell_group *group_find(struct site *site, const struct communicator *communicator)
 {
-    uint64_t row = communicator ? communicator->row : 0;
-    uint64_t key = GROUP_KEY | row << CELL_COMMUNICATOR_SHIFT;
-    struct cell_group *group = pair_table_find(&site->owner->index, (uintptr_t)site, key);
-    if (!group && (group = create(site->owner, site, key, sizeof *group, true))) {
-        group->communicator = row ? communicator : NULL;
+    uint64_t key = group_key_of(communicator);
+    struct cell_group *group = site_lookup(site, key);
+    if (!group && (group = site_create(site, key, sizeof *group, true))) {
+        group->communicator = communicator && communicator->row ? communicator : NULL;
         group->next = site->groups;
         site->groups = group;
     }
     return group;
+}
+
+static uint64_t peer_key_of(uint64_t key)
+{
+    return (key & ~(uint64_t)CELL_BIN) | PEER_KEY;
 }
 
 static struct cell *cell_create(struct site *site, uint64_t key,
@@ -106,30 +125,48 @@ static struct cell *cell_create(struct site *site, uint64_t key,
     if (has_peer && calls->peer_cells == MAX_PEER_CELLS)
         return NULL;
     struct cell_group *group = group_find(site, communicator);
-    struct cell *cell = group ? create(calls, site, key, sizeof *cell, !has_peer) : NULL;
+    struct cell *cell = group ? site_create(site, key, sizeof *cell, !has_peer) : NULL;
     if (!cell)
         return NULL;
     calls->peer_cells += has_peer;
     cell->key = key;
     cell->min_time = cell->min_gap = FORMAT_UNKNOWN;
 
-    uint64_t peer_key = (key & ~(uint64_t)CELL_BIN) | PEER_KEY;
-    struct cell *first = pair_table_find(&calls->index, (uintptr_t)site, peer_key);
+    struct cell *first = site_lookup(site, peer_key_of(key));
     if (first) {
         cell->same_peer = first->same_peer;
         first->same_peer = cell;
     } else {
-        pair_table_insert(&calls->index, (uintptr_t)site, peer_key, cell);
+        if (site->indexed)
+            pair_table_insert(&calls->index, (uintptr_t)site, peer_key_of(key), cell);
         cell->next = group->cells;
         group->cells = cell;
     }
     return cell;
 }
 
+/* Most sites never get a second cell, and `recent` finds their first. So that one and its group
+ * enter the index only when another is wanted. Where that fails, they get twins, which the merge
+ * unites. */
+static void index_first_cell(struct site *site)
+{
+    struct pair_table *index = &site->owner->index;
+    struct cell_group *group = site->groups;
+    struct cell *cell = group->cells;
+    pair_table_insert(index, (uintptr_t)site, group_key_of(group->communicator), group);
+    if (cell) {
+        pair_table_insert(index, (uintptr_t)site, cell->key, cell);
+        pair_table_insert(index, (uintptr_t)site, peer_key_of(cell->key), cell);
+    }
+    site->indexed = true;
+}
+
 struct cell *cell_find(struct site *site, uint64_t key, const struct communicator *communicator)
 {
     for (;; key |= PEER_BITS) {
-        struct cell *cell = pair_table_find(&site->owner->index, (uintptr_t)site, key);
+        if (UNLIKELY(!site->indexed) && site->groups)
+            index_first_cell(site);
+        struct cell *cell = site_lookup(site, key);
         if (LIKELY(cell != NULL) || (cell = cell_create(site, key, communicator)))
             return site->recent[(key & CELL_DETAIL) != 0] = cell;
         if ((key & PEER_BITS) == PEER_BITS)

@@ -62,6 +62,7 @@ struct site {
     uint32_t region;
     struct cell_group *_Atomic groups;
     struct site *next;
+    bool indexed; /* its groups and cells are in the index */
 };
 
 struct thread_calls {

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "profile/utility.h"
 #include "rankprof/help.h"
@@ -25,6 +26,10 @@ int main(int argc, char **argv)
 {
     /* Names are taken as UTF-8 and numbers keep their decimal point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    /* A view can have a hundred megabytes. */
+    static char buffer[1 << 16];
+    if (!isatty(STDOUT_FILENO))
+        setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     int status = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         report_note("cannot write the output: %s", strerror(errno));

@@ -7,26 +7,16 @@
 #include "analysis/layout.h"
 #include "analysis/text.h"
 #include "format/rank_list.h"
+#include "profile/decimal.h"
 #include "profile/utility.h"
 
-/* Writes value / 10^decimals without trailing zeros, several times faster than printf. */
 static void put_decimal(FILE *out, int64_t value, int decimals)
 {
-    char digits[40];
-    char *end = digits + sizeof digits;
-    char *at = end;
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    for (; decimals > 0 && rest % 10 == 0; decimals--)
-        rest /= 10;
-    do {
-        *--at = (char)('0' + rest % 10);
-        rest /= 10;
-        if (--decimals == 0)
-            *--at = '.';
-    } while (rest || decimals >= 0);
+    char text[DECIMAL_BYTES];
     if (value < 0)
-        *--at = '-';
-    fwrite_unlocked(at, 1, (size_t)(end - at), out);
+        putc_unlocked('-', out);
+    uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    fwrite_unlocked(text, 1, decimal_write(text, size, decimals), out);
 }
 
 /* Fifteen significant digits. */

@@ -3,16 +3,23 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "profile/decimal.h"
 #include "profile/exchange/export.h"
 #include "profile/exchange/tau_names.h"
+#include "profile/packing.h"
+#include "profile/threads.h"
 
 enum {
     ROOT_TIMER = 0,
-    NANOSECONDS_PER_MICROSECOND = 1000
+    WRITE_BYTES = 256 << 10,
+    PATHS_WORTH_THREADS = 1000,
 };
+
+#define ARROW " => "
 
 struct timer {
     char *name;
@@ -24,6 +31,7 @@ struct timer {
 struct path {
     size_t parent;
     size_t timer;
+    size_t length;  /* of its name after the root */
     bool recursive; /* the timer is among the callers too, which hold its inclusive values */
     bool used;
 };
@@ -94,6 +102,8 @@ static void add_paths(struct tau_writer *writer)
             continue;
         for (size_t at = path.parent; at && !path.recursive; at = writer->paths.items[at].parent)
             path.recursive = writer->paths.items[at].timer == path.timer;
+        path.length = writer->paths.items[path.parent].length + strlen(ARROW) +
+                      strlen(writer->timers.items[path.timer].name);
         *ARRAY_APPEND(&writer->paths) = path;
     }
     key_map_free(&path_numbers);
@@ -287,46 +297,77 @@ static void write_heading(FILE *out, const struct tau_writer *writer, const stru
     fputs("</metadata>\n", out);
 }
 
-/* Ends a row whose name is written. Hatchet reads only whole numbers in the root's row. */
-static void write_values(FILE *out, const struct values *values, size_t quantity, bool is_root,
-                         const char *groups)
+static void append_text(struct bytes *text, const char *more)
 {
-    const struct values *calls = &values[QUANTITY_CALLS];
-    fprintf(out, "\" %" PRIu64 " %" PRIu64, calls->exclusive ? calls->exclusive : 1,
-            calls->inclusive);
-    uint64_t both[] = {values[quantity].exclusive, values[quantity].inclusive};
-    uint64_t unit = quantity == QUANTITY_TIME ? NANOSECONDS_PER_MICROSECOND : 1;
-    for (size_t i = 0; i < COUNT_OF(both); i++)
-        if (is_root || both[i] % unit == 0)
-            fprintf(out, " %" PRIu64, (both[i] + unit / 2) / unit);
-        else
-            fprintf(out, " %" PRIu64 ".%03" PRIu64, both[i] / unit, both[i] % unit);
-    fprintf(out, " 0 GROUP=\"%s%s\"\n", groups, calls->exclusive ? "" : "|" TAU_UNCOUNTED_GROUP);
+    bytes_append(text, more, strlen(more));
 }
 
-static void write_rows(FILE *out, struct tau_writer *writer, size_t quantity)
+static void append_number(struct bytes *text, uint64_t number, int decimals)
 {
+    char *at = (char *)bytes_reserve(text, 1 + DECIMAL_BYTES);
+    *at = ' ';
+    text->count += 1 + decimal_write(at + 1, number, decimals);
+}
+
+/* Ends a row whose name is written. Hatchet reads only whole numbers in the root's row. */
+static void append_values(struct bytes *text, const struct values *values, size_t quantity,
+                          bool is_root, const char *groups)
+{
+    const struct values *calls = &values[QUANTITY_CALLS];
+    append_text(text, "\"");
+    append_number(text, calls->exclusive ? calls->exclusive : 1, 0);
+    append_number(text, calls->inclusive, 0);
+    uint64_t both[] = {values[quantity].exclusive, values[quantity].inclusive};
+    for (size_t i = 0; i < COUNT_OF(both); i++)
+        if (quantity == QUANTITY_TIME && is_root)
+            append_number(text, (both[i] + 500) / 1000, 0);
+        else
+            append_number(text, both[i], quantity == QUANTITY_TIME ? 3 : 0);
+    append_text(text, " 0 GROUP=\"");
+    append_text(text, groups);
+    append_text(text, calls->exclusive ? "\"\n" : "|" TAU_UNCOUNTED_GROUP "\"\n");
+}
+
+static void append_path(struct bytes *text, const struct tau_writer *writer, size_t number)
+{
+    size_t length = writer->paths.items[number].length;
+    char *end = (char *)bytes_reserve(text, length) + length;
+    text->count += length;
+    for (; number; number = writer->paths.items[number].parent) {
+        const struct path *path = &writer->paths.items[number];
+        size_t own = path->length - writer->paths.items[path->parent].length;
+        end -= own;
+        memcpy(mempcpy(end, ARROW, strlen(ARROW)), writer->timers.items[path->timer].name,
+               own - strlen(ARROW));
+    }
+}
+
+static void write_rows(FILE *out, const struct tau_writer *writer, size_t quantity)
+{
+    struct bytes text = {0};
     for (size_t i = 0; i < writer->used_timers.count; i++) {
         size_t number = writer->used_timers.items[i];
         const struct timer *timer = &writer->timers.items[number];
-        fprintf(out, "\"%s", timer->name);
-        write_values(out, timer_values(writer, number), quantity, number == ROOT_TIMER,
-                     timer->is_mpi ? "MPI" : "TAU_DEFAULT");
+        append_text(&text, "\"");
+        append_text(&text, timer->name);
+        append_values(&text, timer_values(writer, number), quantity, number == ROOT_TIMER,
+                      timer->is_mpi ? "MPI" : "TAU_DEFAULT");
     }
     for (size_t i = 1; i < writer->used_paths.count; i++) {
         size_t number = writer->used_paths.items[i];
-        for (size_t at = number; at; at = writer->paths.items[at].parent)
-            *ARRAY_APPEND(&writer->stack) = writer->paths.items[at].timer;
-        fputs("\"" TAU_ROOT_TIMER, out);
-        while (writer->stack.count) {
-            fputs(" => ", out);
-            fputs(writer->timers.items[writer->stack.items[--writer->stack.count]].name, out);
-        }
+        append_text(&text, "\"" TAU_ROOT_TIMER);
+        append_path(&text, writer, number);
         bool is_mpi = writer->timers.items[writer->paths.items[number].timer].is_mpi;
-        write_values(out, path_values(writer, number), quantity, false,
-                     is_mpi ? "TAU_CALLPATH|MPI" : "TAU_CALLPATH|TAU_DEFAULT");
+        append_values(&text, path_values(writer, number), quantity, false,
+                      is_mpi ? "TAU_CALLPATH|MPI" : "TAU_CALLPATH|TAU_DEFAULT");
+        if (text.count >= WRITE_BYTES) {
+            fwrite(text.items, 1, text.count, out);
+            text.count = 0;
+        }
     }
-    fputs("0 aggregates\n", out);
+    append_text(&text, "0 aggregates\n");
+    fwrite(text.items, 1, text.count, out);
+    free(text.items);
 }
 
 /* The sizes of single messages are not kept by peer, so each counts with the mean. */
@@ -344,11 +385,19 @@ static void write_traffic(FILE *out, const struct tau_thread_data *data)
     }
 }
 
-bool tau_writer_write(struct tau_writer *writer, const struct tau_thread_data *data)
+struct metric_queue {
+    const struct tau_writer *writer;
+    const struct tau_thread_data *data;
+    atomic_size_t next;
+    atomic_bool failed;
+};
+
+static void *write_metrics(void *context)
 {
-    sum_thread(writer, data);
-    bool done = true;
-    for (size_t i = 0; done && i < writer->metrics.count; i++) {
+    struct metric_queue *queue = context;
+    const struct tau_writer *writer = queue->writer;
+    const struct tau_thread_data *data = queue->data;
+    for (size_t i; !queue->failed && (i = queue->next++) < writer->metrics.count;) {
         const struct metric *metric = &writer->metrics.items[i];
         char *path = format_text("%s/profile.%zu.0.%" PRIu64, metric->directory, data->process,
                                  data->thread);
@@ -358,8 +407,18 @@ bool tau_writer_write(struct tau_writer *writer, const struct tau_thread_data *d
             write_rows(out, writer, metric->quantity);
             write_traffic(out, data);
         }
-        done = out && export_close(out, path);
+        if (!out || !export_close(out, path))
+            queue->failed = true;
         free(path);
     }
-    return done;
+    return NULL;
+}
+
+bool tau_writer_write(struct tau_writer *writer, const struct tau_thread_data *data)
+{
+    sum_thread(writer, data);
+    struct metric_queue queue = {.writer = writer, .data = data};
+    bool is_long = writer->used_paths.count >= PATHS_WORTH_THREADS;
+    run_threads(is_long ? thread_count(0, writer->metrics.count) : 1, write_metrics, &queue);
+    return !queue.failed;
 }

@@ -25,7 +25,6 @@ struct builder {
     struct frame_state *states; /* by frame number */
     enum module_role *roles;    /* by module number */
     struct key_map keys;
-    ARRAY(uint32_t) depths;
 };
 
 static const struct modules_row *module_row(const struct builder *builder, uint64_t number)
@@ -163,17 +162,15 @@ static void resolve_modules(struct builder *builder, enum module_role role, stru
 
 static uint32_t add_node(struct builder *builder, struct node node, bool lone)
 {
-    uint32_t depth = node.parent ? builder->depths.items[node.parent - 1] + 1 : 1;
-    if (depth > NESTING_LIMIT)
+    node.depth = node.parent ? builder->tree.nodes.items[node.parent - 1].depth + 1 : 1;
+    if (node.depth > NESTING_LIMIT)
         return (uint32_t)node.parent;
     /* Without a line, only the address tells two places in a function apart. */
     size_t index = key_map_add(&builder->keys, KEY(node.parent, node.kind * 2 + node.inlined,
                                                    node.function, node.file, node.line, node.module,
                                                    node.line && !lone ? 0 : node.offset));
-    if (index == builder->tree.nodes.count) {
+    if (index == builder->tree.nodes.count)
         *ARRAY_APPEND(&builder->tree.nodes) = node;
-        *ARRAY_APPEND(&builder->depths) = depth;
-    }
     return (uint32_t)index + 1;
 }
 
@@ -236,7 +233,6 @@ static uint32_t add_nodes(struct builder *builder, const struct frames_row *fram
 
 static void add_all_nodes(struct builder *builder)
 {
-
     for (size_t number = 1; number <= builder->frame_count; number++) {
         const struct frames_row *frame = &builder->frames[number - 1];
         struct frame_state *state = &builder->states[number];
@@ -281,8 +277,6 @@ struct tree tree_build(struct united *united, struct profile *earlier,
 
     free(builder.states);
     free(builder.roles);
-    free(builder.depths.items);
-
     key_map_free(&builder.keys);
     return builder.tree;
 }

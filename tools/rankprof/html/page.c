@@ -7,6 +7,10 @@
 
 #include "rankprof/render.h"
 
+enum {
+    JSON_COMPRESSION = 4 /* twice as fast as the default level, and nearly as small */
+};
+
 /* In tools/viewer/bundle.c. */
 extern const char viewer_script[];
 extern const char viewer_style[];
@@ -111,7 +115,7 @@ bool page_write(struct page *page, FILE *out)
     }
     fprintf(out, "%s<style>%s</style>\n</head>\n<body>\n%s", head, viewer_style, placeholder);
     size_t numbers_size = page->numbers.count * sizeof(float);
-    if (!put_packed(out, "report", page->json_text, page->json_size, Z_DEFAULT_COMPRESSION) ||
+    if (!put_packed(out, "report", page->json_text, page->json_size, JSON_COMPRESSION) ||
         !put_packed(out, "numbers", page->numbers.items, numbers_size, Z_BEST_SPEED))
         return false;
     fprintf(out, "<script>\n%s</script>\n</body>\n</html>\n", viewer_script);
