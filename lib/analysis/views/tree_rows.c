@@ -19,8 +19,7 @@ static int heavier_first(const void *first, const void *second)
     return (difference > 0) - (difference < 0);
 }
 
-/* The heaviest weights so far. The children of a row that weighs no more than `bar` are not needed.
- */
+/* The heaviest weights so far, of which `bar` is the least. */
 struct contest {
     size_t top;
     double bar;
@@ -82,7 +81,7 @@ static void weigh_rows(struct descent *descent, struct profile *profile, size_t 
 
 static bool has_children(struct descent *descent, uint64_t node)
 {
-    bool kept = !node || descent->weights[node] > descent->bar;
+    bool kept = !node || descent->weights[node] >= descent->bar;
     descent->pruned |= !kept;
     return kept;
 }
@@ -180,7 +179,8 @@ static void add_trail(struct costs *costs, const struct cost *cost)
         trail_of(cost, costs->weight);
 }
 
-/* Follows all trails one level at a time, and stops each that has fallen out of the contest. */
+/* Follows all trails one level at a time, and stops each that is no heavier than the bar: the rows
+ * that set it are nearer the root, and so win a tie. */
 static bool prune(struct ascent *ascent, struct profile *profile, size_t top)
 {
     struct key_map keys = {.width = 3};
