@@ -11,7 +11,7 @@
 /* Where path_cache_find gave up, and how many leading checks had passed by then. */
 struct dead_end {
     uint64_t value;
-    const void *place;
+    const void *place; /* the frame, or the check that failed */
     size_t passed;
 };
 
@@ -33,10 +33,10 @@ static struct dead_end find_dead_end(const struct path_cache *cache, uintptr_t r
     struct dead_end end = {return_address, frame, 0};
     const struct path_entry *entry;
     while ((entry = pair_table_find(&cache->entries, end.value, (uintptr_t)end.place))) {
-        const struct stack_check *failed = path_entry_mismatch(entry);
+        const struct path_check *failed = path_entry_mismatch(entry);
         if (!failed)
             break;
-        for (const struct stack_check *check = entry->checks; check <= failed; check++)
+        for (const struct path_check *check = entry->checks; check <= failed; check++)
             end.passed +=
                 end.passed < words->check_count && words->checks[end.passed].word == check->word;
         end.value = *failed->word;
@@ -51,15 +51,20 @@ static struct path_entry *add_entry(struct path_cache *cache, struct dead_end en
     static const uintptr_t constant = 0;
     size_t needed = words->check_count - end.passed;
     size_t count = (needed + !needed + CHECKS_PER_ROUND - 1) / CHECKS_PER_ROUND * CHECKS_PER_ROUND;
-    size_t size = sizeof(struct path_entry) + count * sizeof(struct stack_check);
+    size_t size = sizeof(struct path_entry) + count * sizeof(struct path_check);
     struct path_entry *entry = calloc(1, size);
     if (!entry || !pair_table_insert(&cache->entries, end.value, (uintptr_t)end.place, entry)) {
         free(entry);
         return NULL;
     }
-    for (size_t i = 0; i < count; i++)
-        entry->checks[i] =
+    for (size_t i = 0; i < count; i++) {
+        struct stack_check check =
             i < needed ? words->checks[end.passed + i] : (struct stack_check){&constant, constant};
+        entry->checks[i] = (struct path_check){check.word, check.value, NULL};
+    }
+    entry->selected_by = end.value;
+    if (end.passed && !((struct path_check *)end.place)->other)
+        ((struct path_check *)end.place)->other = entry;
     entry->end = entry->checks + count;
     entry->frame = frames_intern(words->path.outermost, words->path.addresses, words->path.count);
     cache->bytes += size;

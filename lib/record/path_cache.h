@@ -16,9 +16,10 @@ enum {
     CHECKS_PER_ROUND = 4,
 };
 
-struct stack_check {
+struct path_check {
     const uintptr_t *word;
     uintptr_t value;
+    struct path_entry *other; /* the first entry that another value selected, or NULL */
 };
 
 struct path_entry {
@@ -27,9 +28,10 @@ struct path_entry {
     uint64_t context;
     struct site *site;
 
+    uintptr_t selected_by;
     uint32_t frame;
-    const struct stack_check *end; /* a whole number of rounds, at least one */
-    struct stack_check checks[];
+    const struct path_check *end; /* a whole number of rounds, at least one */
+    struct path_check checks[];
 };
 
 /* For one thread. */
@@ -46,10 +48,10 @@ void path_cache_clear(struct path_cache *cache);
  * `return_address` its __builtin_return_address(0). */
 
 /* Returns the first check that fails, or NULL. */
-static inline const struct stack_check *path_entry_mismatch(const struct path_entry *entry)
+static inline const struct path_check *path_entry_mismatch(const struct path_entry *entry)
 {
-    const struct stack_check *check = entry->checks;
-    const struct stack_check *end = entry->end;
+    const struct path_check *check = entry->checks;
+    const struct path_check *end = entry->end;
     do {
 #pragma GCC unroll 4
         for (int i = 0; i < CHECKS_PER_ROUND; i++) {
@@ -61,21 +63,25 @@ static inline const struct stack_check *path_entry_mismatch(const struct path_en
     return NULL;
 }
 
+/* The entry that a failed check leads to, or NULL. Most lead to only one, and need no search. */
+static inline struct path_entry *path_cache_branch(const struct path_cache *cache,
+                                                   const struct path_check *failed)
+{
+    uintptr_t value = *failed->word;
+    if (failed->other && failed->other->selected_by == value)
+        return failed->other;
+    return pair_table_find(&cache->entries, value, (uintptr_t)failed);
+}
+
 /* Returns the entry for the present stack, or NULL if there is none yet. */
 static inline struct path_entry *path_cache_find(const struct path_cache *cache,
                                                  uintptr_t return_address, const void *frame)
 {
-    uint64_t value = return_address;
-    for (const void *place = frame;;) {
-        struct path_entry *entry = pair_table_find(&cache->entries, value, (uintptr_t)place);
-        if (UNLIKELY(!entry))
-            return NULL;
-        const struct stack_check *failed = path_entry_mismatch(entry);
-        if (LIKELY(!failed))
-            return entry;
-        value = *failed->word;
-        place = failed;
-    }
+    struct path_entry *entry = pair_table_find(&cache->entries, return_address, (uintptr_t)frame);
+    for (const struct path_check *failed;
+         LIKELY(entry) && UNLIKELY(failed = path_entry_mismatch(entry));)
+        entry = path_cache_branch(cache, failed);
+    return entry;
 }
 
 /* For when path_cache_find has failed: unwinds, and returns the path. `*entry` becomes its new
