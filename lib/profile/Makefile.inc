@@ -28,7 +28,7 @@ lib_libprofile_a_SOURCES += \
 	%D%/selection.c %D%/selection.h \
 	%D%/store.c %D%/store.h \
 	%D%/symbols/binary.c %D%/symbols/binary.h \
-	%D%/symbols/dwarf.c \
+	%D%/symbols/dwarf.c %D%/symbols/inflate.c \
 	%D%/symbols/names.c %D%/symbols/names.h \
 	%D%/symbols/resolve.c \
 	%D%/symbols/scopes.c %D%/symbols/scopes.h \

@@ -31,6 +31,9 @@ void binary_close(struct binary *binary);
 Elf_Scn *find_section(Elf *elf, const char *name);
 bool has_debug_information(Elf *elf);
 
+/* Prepares a file for libdw. Compressed sections that name no code are hidden from it. */
+void inflate_debug_sections(Elf *elf, unsigned threads);
+
 /* Calls `try` with each place where a file may lie now, until it returns true: the path itself, and
  * then each tail of it, longest first, under each directory of the search path. */
 bool search_for_file(const char *path, const char *search_path,

@@ -258,6 +258,7 @@ static void find_units(struct work *work, Dwarf *dwarf)
 void resolve_from_dwarf(Elf *elf, struct symbol *symbols, const char *const *linked_names,
                         size_t count, struct text_pool *texts, unsigned threads)
 {
+    inflate_debug_sections(elf, threads);
     Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
     if (!dwarf)
         return;
