@@ -57,8 +57,8 @@ SCENARIOS = {
     "jitter": Problem(2, step=[56]),
     "opposite": Problem(2, step=[48]),
     "critical": Problem(1),
-    **dict.fromkeys(["bandwidth", "dozing", "helper", "intruder", "printing", "spinning", "sweep"],
-                    Problem(2)),
+    **dict.fromkeys(["bandwidth", "dozing", "helper", "intruder", "intruders", "printing",
+                     "spinning", "sweep"], Problem(2)),
 }
 
 
@@ -105,6 +105,8 @@ def run_once(name, mended, locks=True, profiled=True):
         disturbed = seconds > STEPS * SCENARIOS[name].step[mended] / 1000 + 0.025
     elif name == "oversubscription" and not mended:
         disturbed = max(queued) > 0.6 * seconds
+    elif name == "intruders":
+        disturbed = False
     else:
         disturbed = (min if name == "intruder" else max)(queued) > 0.02 + 0.08 * seconds
     return None if disturbed else Run(result, seconds, sum(line["planted"] for line in lines))

@@ -169,6 +169,13 @@ def test_another_process_on_a_ranks_core_is_not_taken_for_imbalance():
     assert finding["gain"] == pytest.approx(disturbed.seconds / 2, rel=0.25)
 
 
+def test_other_processes_on_all_cores_are_not_taken_for_uneven_steps():
+    if len(CORES) < 2 or not Path("/proc/self/schedstat").exists():
+        pytest.skip("this needs two cores and the kernel's scheduler statistics")
+    kinds = [row["kind"] for row in view(planted("intruders").result, "findings")]
+    assert kinds == ["shared_cores"]
+
+
 def test_a_profile_with_only_totals_still_shows_the_imbalance():
     write_launch(4)  # ranks 0 to 3 spend 9, 8, 7 and 6 of their 10 s outside MPI
     (finding,) = view("result", "findings")

@@ -115,6 +115,20 @@ static double queued_share(const struct process_row *row, double threads)
     return queued / fmax(1, queued + (known(row->user_time) + known(row->system_time)) / threads);
 }
 
+/* Ranks that lose their cores at different moments also wait for each other in turn. */
+static double waits_that_rotate(const struct advisor *advisor)
+{
+    double wait = 0;
+    for (size_t i = 0; i < advisor->study->sites.count; i++) {
+        const struct site *site = &advisor->study->sites.items[i];
+        size_t delay = advisor->delays.traces[i].delay;
+        if (site->job == advisor->study->job && delay != NOT_FOUND &&
+            advisor->delays.list.items[delay].shape == DELAY_ROTATING)
+            wait += site->wait;
+    }
+    return per_rank(advisor, wait);
+}
+
 void look_for_shared_cores(struct advisor *advisor)
 {
     const struct study *study = advisor->study;
@@ -133,7 +147,8 @@ void look_for_shared_cores(struct advisor *advisor)
     if (shares[worst] >= advisor->rule->least_share && !study->region && !is_crowded(advisor)) {
         /* Only the rank's work is slowed: to spin in MPI without a core costs nothing. */
         struct cell rank = {CELL_RANKS, 1, .ranks = &study->processes[worst].rank};
-        finding.gain = time_lost_sharing(study, rank, 1, 1 - shares[worst]);
+        finding.gain =
+            time_lost_sharing(study, rank, 1, 1 - shares[worst]) + waits_that_rotate(advisor);
         if (hybrid) {
             finding.gain = fmin(shares[worst] * useful_time(study, worst),
                                 known_seconds(study->processes[worst].row->queued_time));

@@ -129,19 +129,32 @@ static void sweep(void)
     }
 }
 
-/* The test binds each rank to a core, which rank 1 then has to share. */
-static void intruder(void)
+/* The test binds each rank to a core, which it may then have to share. */
+static void share_core(bool shares, int steps)
 {
-    pid_t other = rank == 1 ? fork() : -1;
+    pid_t other = shares ? fork() : -1;
     if (other == 0) {
         alarm(10);
         for (;;)
             COMPUTE(1);
     }
-    COMPUTE(200);
-    MPI_Barrier(WORLD);
+    for (int step = 0; step < steps; step++) {
+        COMPUTE(200.0 / steps);
+        MPI_Barrier(WORLD);
+    }
     if (other > 0)
         kill(other, SIGKILL);
+}
+
+static void intruder(void)
+{
+    share_core(rank == 1, 1);
+}
+
+/* The ranks lose their cores at different moments, and so keep waiting for each other. */
+static void intruders(void)
+{
+    share_core(true, 1000);
 }
 
 /* Nothing is planted here: all the time is transfer. */
@@ -161,7 +174,7 @@ int main(int argc, char **argv)
         {"spinning", spinning},   {"dozing", dozing},
         {"helper", helper},       {"printing", printing},
         {"sweep", sweep},         {"intruder", intruder},
-        {"bandwidth", bandwidth},
+        {"intruders", intruders}, {"bandwidth", bandwidth},
     };
     return run_scenario(scenarios, argc, argv);
 }
