@@ -93,6 +93,8 @@ def test_callgrind_annotate_agrees(result, tmp_path):
                           re.MULTILINE)
         return {name: (int(time.replace(",", "")) / 1e9, int(calls)) for time, calls, name in rows}
 
+    (summary,) = view(result, "summary")
+    assert f"Profiled target:  {summary['command']}" in run(annotate, tmp_path / "out").stdout
     own, inclusive = costs(), costs("--inclusive=yes")
     for row in view(result, "mpi"):
         assert own[row["function"]] == (approx(row["time"]), row["calls"])

@@ -9,6 +9,7 @@
 #include "analysis/functions.h"
 #include "analysis/text.h"
 #include "format/rank_list.h"
+#include "profile/symbols/names.h"
 #include "profile/utility.h"
 
 static void lists_are_read_as_people_type_them(void **state)
@@ -138,6 +139,14 @@ static void mpi_functions_fall_into_the_groups_of_the_standard(void **state)
         assert_string_equal(mpi_function_group(cases[i][0]), cases[i][1]);
 }
 
+static void the_c_library_has_its_public_names(void **state)
+{
+    (void)state;
+    char *name = readable_name("__GI_munmap");
+    assert_string_equal(name, "munmap");
+    free(name);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +156,7 @@ int main(void)
         cmocka_unit_test(functions_are_found_without_their_decorations),
         cmocka_unit_test(short_names_keep_what_tells_functions_apart),
         cmocka_unit_test(mpi_functions_fall_into_the_groups_of_the_standard),
+        cmocka_unit_test(the_c_library_has_its_public_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

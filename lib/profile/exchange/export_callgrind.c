@@ -55,7 +55,14 @@ static void write_costs(const struct writer *writer, const uint64_t *values)
 static void write_header(const struct writer *writer, const uint64_t *totals)
 {
     const struct export_tree *tree = writer->tree;
-    fputs("# callgrind format\nversion: 1\ncreator: rankprof\npositions: line\n", writer->out);
+    fputs("# callgrind format\nversion: 1\ncreator: rankprof\n", writer->out);
+    const struct process_row *first = profile_processes(tree->profile, &(size_t){0})->row;
+    if (first && first->command) {
+        char *command = export_name(profile_text(tree->profile, first->command), "", 0);
+        fprintf(writer->out, "cmd: %s\n", command);
+        free(command);
+    }
+    fputs("positions: line\n", writer->out);
     fputs(tree->has_time ? "event: ns : Time in nanoseconds\nevents: ns" : "events:", writer->out);
     for (size_t i = 0; i < tree->events.count; i++) {
         char *name =

@@ -63,6 +63,9 @@ static size_t length_without_marks(const char *symbol)
 
 char *readable_name(const char *symbol)
 {
+    /* The GNU C library's name for a function when it calls it itself. */
+    if (strncmp(symbol, "__GI_", strlen("__GI_")) == 0)
+        symbol += strlen("__GI_");
     char *bare = format_text("%.*s", (int)length_without_marks(symbol), symbol);
     int style = DMGL_ANSI | (strlen(bare) <= MANGLED_BYTE_LIMIT ? DMGL_NO_RECURSE_LIMIT : 0);
     char *demangled =
