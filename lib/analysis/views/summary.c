@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/advice/ownership.h"
+#include "analysis/compute/common.h"
 #include "analysis/costs.h"
 #include "analysis/functions.h"
 #include "analysis/jobs.h"
@@ -88,7 +89,9 @@ static void add_time(struct table *table, const char *name, const char *where, d
 static void add_unseen_time(struct costs *costs, double counted, const struct efficiency *job)
 {
     double unseen = job->process_seconds - counted;
-    double in_bursts = fmin(seconds_in_bursts(costs->selection), fmax(unseen, 0));
+    /* Bursts follow the clock, so a region has its share of them. */
+    double share = job->process_seconds / selection_elapsed(costs->selection);
+    double in_bursts = fmin(fmin(share, 1) * seconds_in_bursts(costs->selection), fmax(unseen, 0));
     if (in_bursts > smallest_share_shown * job->process_seconds)
         add_time(costs->table, "(in bursts)", "slowed by --collect memory-access", in_bursts, job);
     if (!profile_importer(costs->profile) && unseen - in_bursts > 0.1 * job->process_seconds)
