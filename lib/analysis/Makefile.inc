@@ -3,15 +3,16 @@ lib_libformat_la_SOURCES += lib/format/rank_list.c lib/format/rank_list.h
 lib_libanalysis_a_SOURCES += \
 	lib/analysis/breakdown.c lib/analysis/breakdown.h \
 	lib/analysis/cost_filter.c lib/analysis/cost_filter.h \
-	lib/analysis/costs.c lib/analysis/costs.h \
+	lib/analysis/clustering.c lib/analysis/clustering.h lib/analysis/clusters.c \
+	lib/analysis/cost_rows.c lib/analysis/costs.c lib/analysis/costs.h lib/analysis/costs_state.h \
 	lib/analysis/functions.c lib/analysis/functions.h \
 	lib/analysis/glossary.c lib/analysis/glossary.h \
 	lib/analysis/jobs.h lib/analysis/summary.h lib/analysis/values.h \
 	lib/analysis/layout.c lib/analysis/layout.h \
 	lib/analysis/matrix.c lib/analysis/matrix.h \
 	lib/analysis/metric.c lib/analysis/metric.h \
-	lib/analysis/processes.c lib/analysis/processes.h \
-	lib/analysis/table.c lib/analysis/table.h \
+	lib/analysis/processes.c lib/analysis/processes.h lib/analysis/region_filter.c \
+	lib/analysis/table.c lib/analysis/table.h lib/analysis/table_order.c \
 	lib/analysis/names.c lib/analysis/text.c lib/analysis/text.h \
 	lib/analysis/view.c lib/analysis/view.h \
 	lib/analysis/warnings.c lib/analysis/warnings.h \
@@ -34,7 +35,8 @@ OTHER_TESTS += tests/unit/glossary tests/unit/wording
 tests_unit_glossary_LDADD = $(ANALYSIS_LIBS) $(PROFILE_LIBS) $(CMOCKA_LIBS)
 tests_unit_wording_LDADD = $(ANALYSIS_LIBS) $(PROFILE_LIBS) $(CMOCKA_LIBS)
 endif
-OTHER_TESTS += tests/integration/test_command.py tests/integration/test_reports.py \
+OTHER_TESTS += tests/integration/test_clusters.py \
+	tests/integration/test_command.py tests/integration/test_reports.py \
 	tests/integration/test_views.py
 
 BENCHMARKS += bench-views bench-shapes

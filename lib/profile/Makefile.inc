@@ -1,6 +1,7 @@
 # The decoder is built here, since the library inside the job has no use for it.
 lib_libprofile_a_SOURCES += \
 	lib/format/decoder.c lib/format/decoder.h lib/format/rank_file_reader.c lib/format/varint.h \
+	%D%/binned.c %D%/binned.h \
 	%D%/block.c %D%/block.h \
 	%D%/by_rank.c \
 	%D%/columns.c %D%/columns.h \

@@ -107,13 +107,14 @@ static uint32_t text_hash(const char *text)
     size_t length = strlen(text);
     uint64_t hash = length;
     size_t done = 0;
-    for (uint64_t word; done + sizeof word <= length; done += sizeof word) {
-        memcpy(&word, text + done, sizeof word);
-        hash = mix(hash, word);
+    uint64_t words[2];
+    for (; done + sizeof words <= length; done += sizeof words) {
+        memcpy(words, text + done, sizeof words);
+        hash = mix(hash, words[0]) + words[1] * 0xd6e8feb86659fd93;
     }
     uint64_t tail = 0;
     for (; done < length; done++)
-        tail = tail << 8 | (unsigned char)text[done];
+        tail = tail * 131 + (unsigned char)text[done];
     return (uint32_t)mix(hash, tail);
 }
 

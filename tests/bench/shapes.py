@@ -52,4 +52,5 @@ def main():
             time_commands()
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,8 +1,6 @@
 # The HTML report: the command's side in C, and the viewer, which is bundled into a C file.
 bin_rankprof_SOURCES += tools/rankprof/html.c tools/rankprof/html/report.h
 
-lib_libprofile_a_SOURCES += lib/profile/binned.c lib/profile/binned.h
-
 VIEWER_FILES = \
 	tools/viewer/src/charts/chart.ts \
 	tools/viewer/src/charts/columns.ts \

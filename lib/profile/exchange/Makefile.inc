@@ -21,6 +21,8 @@ lib_libprofile_a_SOURCES += \
 	lib/profile/exchange/tau_packed.c \
 	lib/profile/exchange/tau_rank.c \
 	lib/profile/exchange/tau_rank.h \
+	lib/profile/exchange/tau_sums.c \
+	lib/profile/exchange/tau_sums.h \
 	lib/profile/exchange/tau_text.c \
 	lib/profile/exchange/tau_threads.c \
 	lib/profile/exchange/tau_threads.h \
@@ -31,15 +33,11 @@ lib_libprofile_a_SOURCES += \
 	lib/profile/exchange/text_input.c \
 	lib/profile/exchange/text_input.h
 lib_libanalysis_a_SOURCES += \
-	lib/analysis/clustering.c \
-	lib/analysis/clustering.h \
-	lib/analysis/clusters.c \
 	lib/analysis/glossary_exchange.c \
 	lib/analysis/imported.c
 bin_rankprof_SOURCES += tools/rankprof/export.c tools/rankprof/import.c
 
 OTHER_TESTS += \
-	tests/integration/test_clusters.py \
 	tests/integration/test_export.py \
 	tests/integration/test_import.py
 
