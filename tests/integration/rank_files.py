@@ -17,6 +17,8 @@ TABLES = {
                    "concurrent_calls host pid cpus program command label batch_job"),
     "modules": (10, "path build_id"),
     "frames": (11, "parent kind module offset name"),
+    "regions": (13, "parent name"),
+    "region_times": (14, "thread region calls time"),
     "threads": (15, "thread kind start instances lifetime mpi_time"),
     "calls": (16, "thread frame function region communicator calls time min_time max_time"),
     "peers": (18, "call direction world rank messages bytes"),

@@ -160,4 +160,5 @@ def test_the_timeline_follows_the_phases_of_a_run():
     assert late[-1]["memory"] - early[-1]["memory"] == pytest.approx(64 << 20, abs=4 << 20)
     assert sum(row["bytes_received"] for row in rows) == pytest.approx(1000, abs=2)
     (rank,) = view("result", "ranks", "--ranks", 0)
+    assert max(row["memory"] for row in rows) <= rank["peak_memory"]
     assert sum(row["duration"] for row in rows) == pytest.approx(rank["elapsed"], rel=0.01)

@@ -1,5 +1,6 @@
 """--region narrows the views that describe a run's course and its processes."""
 import pytest
+from rank_files import Rank
 from support import MPIEXEC, PREFIX, RANKPROF, build, by, profile, rankprof, run, view
 
 
@@ -62,3 +63,13 @@ def test_status_shows_the_ranks_that_were_in_the_region():
     assert [row["rank_list"] for row in view("result", "status", "--region", "output")] == [[1]]
     text = rankprof("report", "result", "--view", "status", "--region", "step").stdout
     assert "No rank was in this region" in text
+
+
+def test_a_profile_that_predates_open_regions_says_so():
+    rank = Rank(0, 1)
+    rank.add("region_times", thread=0, region=rank.add("regions", parent=0, name="solve"), time=5)
+    rank.write()
+    text = rankprof("report", "result", "--view", "status", "--region", "solve").stdout
+    assert "did not record which regions are open" in text
+    assert view("result", "timeline", "--region", "solve") == []
+    assert by("name", view("result", "metadata", "--region", "solve"))["program"]["ranks"] == 1

@@ -107,6 +107,9 @@ static void resample(void *context, size_t process, size_t count, const uint32_t
         const struct timeline_row *row = (const struct timeline_row *)(cells + scan->row_width) - 1;
         uint64_t time =
             scan->region ? ((const struct region_timeline_row *)cells)->time : row->duration;
+        /* The kernel counts resident pages only roughly, so they can seem to exceed their peak. */
+        uint64_t peak = scan->processes[process].row->peak_memory;
+        uint64_t memory = row->memory != FORMAT_UNKNOWN && row->memory > peak ? peak : row->memory;
         struct stretch stretch = stretch_of(scan, process, row->began, row->duration);
         for (size_t bin = stretch.first_bin; bin < stretch.end_bin; bin++) {
             double seconds = overlap(scan, stretch, bin);
@@ -118,7 +121,7 @@ static void resample(void *context, size_t process, size_t count, const uint32_t
             bins[bin].bytes_received += share * known(row->bytes_received);
             /* Edges are a little late, which must not carry a peak into the next bin. */
             if (share >= 0.25 || seconds >= 0.25 * scan->axis.width || bin + 1 == scan->axis.bins)
-                bins[bin].memory = fmax(bins[bin].memory, known(row->memory));
+                bins[bin].memory = fmax(bins[bin].memory, known(memory));
         }
     }
     scan->visit(scan->context, process, bins);
