@@ -59,6 +59,17 @@ def test_random_ranks_keep_their_values_and_unite_by_path():
     assert query("result", some) == [(sum(rank in (7, 299) for _, rank in expected),)]
 
 
+def test_the_packed_copies_of_long_tables_equal_the_tables():
+    run(GENERATOR, "result", 2, 5000)
+    names = "sites", "tree", "sizes", "matrix"
+    from_copies = [view("result", name) for name in names]
+    with sqlite3.connect("result/profile.db") as database:
+        copied = database.execute("DELETE FROM arrays WHERE id % 64 = 63 RETURNING id / 64")
+        assert {(11,), (16,)} <= set(copied)  # the nodes and the calls
+    assert len(from_copies[0]) >= 5000
+    assert [view("result/profile.db", name) for name in names] == from_copies
+
+
 def test_threads_and_mpi_processes_give_the_same_file(generated):
     rankprof("merge", generated, "-o", "one.db", "-j", 1)
     rankprof("merge", generated, "-o", "three.db", "-j", 3)

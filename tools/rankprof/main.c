@@ -1,6 +1,7 @@
 /* The rankprof command: finds the subcommand, parses its options and runs it. */
 #include <errno.h>
 #include <locale.h>
+#include <malloc.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -26,6 +27,9 @@ int main(int argc, char **argv)
 {
     /* Names are taken as UTF-8 and numbers keep their decimal point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    /* Freed memory is kept for the next table, since fresh pages cost a tenth of the time. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
     /* A view can have a hundred megabytes. */
     static char buffer[1 << 16];
     if (!isatty(STDOUT_FILENO))

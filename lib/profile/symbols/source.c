@@ -1,5 +1,4 @@
-/* Copies the source around sampled lines and call sites, so that a profile can be read elsewhere.
- */
+/* Copies the source around sampled lines and call sites into the profile. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -101,11 +100,15 @@ struct source source_collect(const struct tree *tree, const struct text_pool *te
 {
     struct mention *mentions = allocate(tree->nodes.count, sizeof *mentions);
     struct mention *last = mentions;
+    struct key_map seen = {.width = 3};
     for (size_t i = 0; i < tree->nodes.count; i++) {
         const struct node *node = &tree->nodes.items[i];
-        if (node->kind == FRAME_ADDRESS && node->file && node->line)
+        if (node->kind == FRAME_ADDRESS && node->file && node->line &&
+            key_map_add(&seen, KEY(node->file, node->line, node->module)) ==
+                (size_t)(last - mentions))
             *last++ = (struct mention){node->file, node->line, tree->modules[node->module].built};
     }
+    key_map_free(&seen);
     qsort(mentions, (size_t)(last - mentions), sizeof *mentions, compare_mentions);
 
     struct source source = {0};
