@@ -12,7 +12,8 @@ import sys
 import time
 from pathlib import Path
 
-from support import RANKPROF, SOURCE, build, hpcc_input, mpirun, require, scratch_directory
+from support import (LIBRARY, RANKPROF, SOURCE, build, hpcc_input, mpirun, require, run,
+                     scratch_directory)
 
 BENCH = SOURCE / "tests" / "bench"
 ROUNDS = int(os.environ.get("ROUNDS", 7))
@@ -74,6 +75,22 @@ def measure_calls():
         times = least_times([build(BENCH / "kernels.F90", flag, "-fno-inline")], ways)
         for kernel, value in added(times, "rankprof").items():
             print_row(f"{binding}: {kernel}", times["none"][kernel], baseline[kernel], value)
+    measure_ways_in()
+
+
+def measure_ways_in():
+    source, output = BENCH / "kernels.c", ["env", f"RANKPROF_OUTPUT={scratch_directory()}"]
+    ways = {**launchers(), "preloaded": [*output, f"LD_PRELOAD={LIBRARY}"]}
+    times = least_times([build(source, "-pthread"), "main"], ways)
+    for package in ["rankprof"] + ["rankprof-static"] * LIBRARY.with_suffix(".a").exists():
+        flags = run("pkg-config", "--libs", package,
+                    env={"PKG_CONFIG_PATH": f"{LIBRARY.parent}/pkgconfig"}).stdout.split()
+        times.update(least_times([build(source, "-pthread", *flags), "main"],
+                                 {f"linked: {package}": output}))
+    means = {way: statistics.mean(added(times, way).values()) for way in times}
+    print_heading("ns per call, by way in")
+    for way in list(means)[2:]:
+        print_row(way, statistics.mean(times["none"].values()), means["baseline"], means[way], 0.45)
 
 
 def hpcc_seconds(ways):
