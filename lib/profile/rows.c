@@ -72,13 +72,12 @@ uint64_t *reader_table(struct profile *profile, enum table_id table, const char 
         reader_damaged(profile);
     ARRAY(uint64_t) cells = {0};
     ARRAY_EXTEND(&cells, 0);
-    while (query && reader_step(profile, query)) {
+    for (; query && reader_step(profile, query); ++*count) {
         uint64_t *row = ARRAY_EXTEND(&cells, width);
         for (size_t column = 0; column < width; column++)
             row[column] = column_cell(query, 1 + (int)column);
     }
     sqlite3_finalize(query);
-    *count = cells.count / width;
     return cells.items;
 }
 

@@ -97,7 +97,9 @@ def test_the_linkers_stubs_have_a_name():
     run(os.environ["CC"], "-fno-builtin", "-fplt", "stubs.c", "-o", "stubs")
     rankprof("run", "-o", "result", "--sample-rate", 10000, "./stubs")
     names = {row["function"] for row in view("result", "hotspots")}
-    assert not [name for name in names if name.startswith("stubs+")]
+    # The compiler's helpers that follow _start have no sizes, and so no names either.
+    (start,) = re.findall(r"0*(\w+) T _start", run("nm", "stubs").stdout)
+    assert {name for name in names if name.startswith("stubs+")} <= {f"stubs+0x{start}"}
     if "(jump to a library)" not in names:
         pytest.skip("this processor took no sample in a stub")
 

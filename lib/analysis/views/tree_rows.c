@@ -185,6 +185,7 @@ static bool prune(struct ascent *ascent, struct profile *profile, size_t top)
 {
     struct key_map keys = {.width = 3};
     ARRAY(double) weights = {0}; /* by key */
+    ARRAY_EXTEND(&weights, 0);
     struct contest contest = {.top = top, .bar = -1};
     struct trail *end = ascent->trails.items + ascent->trails.count;
     bool pruned = false;

@@ -85,8 +85,8 @@ static void append_path(struct bytes *text, const struct tau_writer *writer, siz
         const struct path *path = &writer->paths.items[number];
         size_t own = path->length - writer->paths.items[path->parent].length;
         end -= own;
-        memcpy(mempcpy(end, ARROW, strlen(ARROW)), writer->timers.items[path->timer].name,
-               own - strlen(ARROW));
+        char *name = mempcpy(end, ARROW, sizeof ARROW - 1);
+        memcpy(name, writer->timers.items[path->timer].name, (size_t)(end + own - name));
     }
 }
 
