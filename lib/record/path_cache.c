@@ -11,8 +11,9 @@
 /* Where path_cache_find gave up, and how many leading checks had passed by then. */
 struct dead_end {
     uint64_t value;
-    const void *place; /* the frame, or the check that failed */
+    const void *place;
     size_t passed;
+    struct path_entry *entry; /* of which `place` is a check; NULL if it is the frame */
 };
 
 void path_cache_init(struct path_cache *cache)
@@ -23,6 +24,11 @@ void path_cache_init(struct path_cache *cache)
 
 void path_cache_clear(struct path_cache *cache)
 {
+    for (size_t slot = 0; slot <= cache->entries.mask; slot++) {
+        const struct path_entry *entry = cache->entries.slots[slot].value;
+        if (entry)
+            free((void *)entry->branches);
+    }
     pair_table_clear(&cache->entries);
     cache->bytes = 0;
 }
@@ -30,19 +36,30 @@ void path_cache_clear(struct path_cache *cache)
 static struct dead_end find_dead_end(const struct path_cache *cache, uintptr_t return_address,
                                      const void *frame, const struct stack_words *words)
 {
-    struct dead_end end = {return_address, frame, 0};
-    const struct path_entry *entry;
+    struct dead_end end = {return_address, frame, 0, NULL};
+    struct path_entry *entry;
     while ((entry = pair_table_find(&cache->entries, end.value, (uintptr_t)end.place))) {
-        const struct path_check *failed = path_entry_mismatch(entry);
+        const struct stack_check *failed = path_entry_mismatch(entry);
         if (!failed)
             break;
-        for (const struct path_check *check = entry->checks; check <= failed; check++)
+        for (const struct stack_check *check = entry->checks; check <= failed; check++)
             end.passed +=
                 end.passed < words->check_count && words->checks[end.passed].word == check->word;
         end.value = *failed->word;
         end.place = failed;
+        end.entry = entry;
     }
     return end;
+}
+
+static void add_branch(struct path_cache *cache, struct path_entry *from,
+                       const struct stack_check *check, struct path_entry *to)
+{
+    size_t count = (size_t)(from->end - from->checks);
+    if (!from->branches && (from->branches = (struct path_entry **)calloc(count, sizeof to)))
+        cache->bytes += count * sizeof to;
+    if (from->branches && !from->branches[check - from->checks])
+        from->branches[check - from->checks] = to;
 }
 
 static struct path_entry *add_entry(struct path_cache *cache, struct dead_end end,
@@ -51,20 +68,18 @@ static struct path_entry *add_entry(struct path_cache *cache, struct dead_end en
     static const uintptr_t constant = 0;
     size_t needed = words->check_count - end.passed;
     size_t count = (needed + !needed + CHECKS_PER_ROUND - 1) / CHECKS_PER_ROUND * CHECKS_PER_ROUND;
-    size_t size = sizeof(struct path_entry) + count * sizeof(struct path_check);
+    size_t size = sizeof(struct path_entry) + count * sizeof(struct stack_check);
     struct path_entry *entry = calloc(1, size);
     if (!entry || !pair_table_insert(&cache->entries, end.value, (uintptr_t)end.place, entry)) {
         free(entry);
         return NULL;
     }
-    for (size_t i = 0; i < count; i++) {
-        struct stack_check check =
+    for (size_t i = 0; i < count; i++)
+        entry->checks[i] =
             i < needed ? words->checks[end.passed + i] : (struct stack_check){&constant, constant};
-        entry->checks[i] = (struct path_check){check.word, check.value, NULL};
-    }
     entry->selected_by = end.value;
-    if (end.passed && !((struct path_check *)end.place)->other)
-        ((struct path_check *)end.place)->other = entry;
+    if (end.entry)
+        add_branch(cache, end.entry, end.place, entry);
     entry->end = entry->checks + count;
     entry->frame = frames_intern(words->path.outermost, words->path.addresses, words->path.count);
     cache->bytes += size;

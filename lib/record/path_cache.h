@@ -16,10 +16,9 @@ enum {
     CHECKS_PER_ROUND = 4,
 };
 
-struct path_check {
+struct stack_check {
     const uintptr_t *word;
     uintptr_t value;
-    struct path_entry *other; /* the first entry that another value selected, or NULL */
 };
 
 struct path_entry {
@@ -29,9 +28,10 @@ struct path_entry {
     struct site *site;
 
     uintptr_t selected_by;
+    struct path_entry **branches; /* NULL, or for each check the first entry that it selected */
     uint32_t frame;
-    const struct path_check *end; /* a whole number of rounds, at least one */
-    struct path_check checks[];
+    const struct stack_check *end; /* a whole number of rounds, at least one */
+    struct stack_check checks[];
 };
 
 /* For one thread. */
@@ -48,10 +48,10 @@ void path_cache_clear(struct path_cache *cache);
  * `return_address` its __builtin_return_address(0). */
 
 /* Returns the first check that fails, or NULL. */
-static inline const struct path_check *path_entry_mismatch(const struct path_entry *entry)
+static inline const struct stack_check *path_entry_mismatch(const struct path_entry *entry)
 {
-    const struct path_check *check = entry->checks;
-    const struct path_check *end = entry->end;
+    const struct stack_check *check = entry->checks;
+    const struct stack_check *end = entry->end;
     do {
 #pragma GCC unroll 4
         for (int i = 0; i < CHECKS_PER_ROUND; i++) {
@@ -63,14 +63,16 @@ static inline const struct path_check *path_entry_mismatch(const struct path_ent
     return NULL;
 }
 
-/* The entry that a failed check leads to, or NULL. Most lead to only one, and need no search. */
+/* The entry that a failed check selects, or NULL. Most checks select only one, without a search. */
 static inline struct path_entry *path_cache_branch(const struct path_cache *cache,
-                                                   const struct path_check *failed)
+                                                   const struct path_entry *entry,
+                                                   const struct stack_check *failed)
 {
     uintptr_t value = *failed->word;
-    if (failed->other && failed->other->selected_by == value)
-        return failed->other;
-    return pair_table_find(&cache->entries, value, (uintptr_t)failed);
+    struct path_entry *first = entry->branches ? entry->branches[failed - entry->checks] : NULL;
+    return first && first->selected_by == value
+               ? first
+               : pair_table_find(&cache->entries, value, (uintptr_t)failed);
 }
 
 /* Returns the entry for the present stack, or NULL if there is none yet. */
@@ -78,9 +80,9 @@ static inline struct path_entry *path_cache_find(const struct path_cache *cache,
                                                  uintptr_t return_address, const void *frame)
 {
     struct path_entry *entry = pair_table_find(&cache->entries, return_address, (uintptr_t)frame);
-    for (const struct path_check *failed;
+    for (const struct stack_check *failed;
          LIKELY(entry) && UNLIKELY(failed = path_entry_mismatch(entry));)
-        entry = path_cache_branch(cache, failed);
+        entry = path_cache_branch(cache, entry, failed);
     return entry;
 }
 

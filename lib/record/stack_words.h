@@ -2,15 +2,11 @@
 #ifndef RANKPROF_RECORD_STACK_WORDS_H
 #define RANKPROF_RECORD_STACK_WORDS_H
 
+#include "record/path_cache.h"
 #include "record/stack.h"
 
 enum {
     MAX_STACK_CHECKS = 3 * MAX_STACK_DEPTH,
-};
-
-struct stack_check {
-    const uintptr_t *word;
-    uintptr_t value;
 };
 
 struct stack_words {
