@@ -4,6 +4,7 @@ ENGINE_SOURCES = \
 	lib/access/engine/code_cache.c lib/access/engine/code_cache.h \
 	lib/access/engine/engine.c lib/access/engine/engine.h \
 	lib/access/engine/instruction.c lib/access/engine/instruction.h \
+	lib/access/engine/passages.c lib/access/engine/passages.h \
 	lib/access/engine/records.c lib/access/engine/switch.S \
 	lib/access/engine/translate.c lib/access/engine/translate.h
 

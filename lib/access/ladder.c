@@ -2,6 +2,7 @@
 #include "access/ladder.h"
 
 #include <emmintrin.h>
+#include <string.h>
 
 #define EACH_WAY UINT64_C(0x1111111111111111)
 
@@ -10,6 +11,7 @@ void ladder_empty(struct ladder *ladder)
     ladder->burst++;
     ladder->counting = ladder->late = false;
     ladder->new_lines = 0;
+    memset(ladder->deepest_hits, 0, sizeof ladder->deepest_hits);
 }
 
 static struct cache_set *set_of(struct ladder *ladder, unsigned rung, uint32_t tag, unsigned side)
@@ -25,7 +27,7 @@ static struct cache_set *set_of(struct ladder *ladder, unsigned rung, uint32_t t
 }
 
 /* -1 if the line is not there. */
-static int find_way(const struct cache_set *set, uint32_t tag)
+static inline int find_way(const struct cache_set *set, uint32_t tag)
 {
     const __m128i *tags = (const __m128i *)set->tags;
     __m128i wanted = _mm_set1_epi32((int)tag);
@@ -107,6 +109,15 @@ static void refresh_above(struct ladder *ladder, unsigned rung, uint32_t tag, un
     }
 }
 
+/* The larger caches matter only at a miss in the smallest, and learn of its hits then. */
+static void catch_up(struct ladder *ladder, const struct cache_set *set, unsigned side)
+{
+    unsigned deepest = ladder->deepest_hits[side];
+    for (unsigned age = deepest + 1; deepest > 0 && age-- > 0;)
+        refresh_above(ladder, 0, set->tags[set->order >> 4 * age & 15], side);
+    ladder->deepest_hits[side] = 0;
+}
+
 /* Goes on from a miss in the smallest cache. Only a full set tells hits and misses apart without
  * bias: in any other, a miss may be due to the burst's cold start. */
 static void climb(struct ladder *ladder, struct tally *tally, struct line_access access)
@@ -143,10 +154,12 @@ void ladder_access(struct ladder *ladder, struct tally *tally, struct line_acces
     int way = find_way(set, tag);
     unsigned age = way < 0 ? CACHE_WAYS : promote(set, way);
     if (way < 0) {
+        catch_up(ladder, set, side);
         way = (int)fetch(ladder, tally, 0, set, access);
         climb(ladder, tally, access);
-    } else if (age > 0) {
-        refresh_above(ladder, 0, tag, side);
+    } else {
+        ladder->deepest_hits[side] =
+            age > ladder->deepest_hits[side] ? age : ladder->deepest_hits[side];
     }
     struct line_use *use = &set->uses[way];
     use->used |= access.words;

@@ -54,6 +54,7 @@ struct ladder {
     bool counting; /* the smallest cache is warm */
     bool late;     /* so much has been seen that a set which is not full counts too */
     uint64_t new_lines;
+    unsigned deepest_hits[SAMPLED_SETS]; /* by age, since the last miss in the smallest cache */
     struct cache_set sets[SAMPLED_SETS << CACHE_RUNGS];
 };
 

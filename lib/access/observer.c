@@ -1,6 +1,7 @@
 /* Draws the two samples from each batch. */
 #include "access/observer.h"
 
+#include <emmintrin.h>
 #include <stdlib.h>
 
 #include "access/heap.h"
@@ -28,25 +29,38 @@ void observer_begin(struct observer *observer, uint64_t round, bool has_company)
     ladder_empty(&observer->ladder);
 }
 
-/* Keeps the records that touch a sampled set. It has no branch that depends on them. */
-static size_t draw_sample(struct observer *observer, const uint64_t *records, size_t count)
+/* A bit for each of 16 records that begins in the sampled sets or shortly before them. */
+static uint64_t are_near(const uint64_t *records, uint32_t start)
 {
-    uint64_t *sample = observer->sample;
+    __m128i lows[4];
+    for (size_t i = 0; i < 4; i++) {
+        const float *pair = (const float *)&records[4 * i];
+        __m128 low = _mm_shuffle_ps(_mm_loadu_ps(pair), _mm_loadu_ps(pair + 4), 0x88);
+        lows[i] = _mm_and_si128(
+            _mm_add_epi32(_mm_castps_si128(low), _mm_set1_epi32((int)(MAX_ACCESS_BYTES - start))),
+            _mm_set1_epi32(SET_PERIOD - 1));
+    }
+    __m128i limit = _mm_set1_epi16(SAMPLE_BYTES + MAX_ACCESS_BYTES);
+    return (uint16_t)_mm_movemask_epi8(
+        _mm_packs_epi16(_mm_cmplt_epi16(_mm_packs_epi32(lows[0], lows[1]), limit),
+                        _mm_cmplt_epi16(_mm_packs_epi32(lows[2], lows[3]), limit)));
+}
+
+/* A bit for each of up to 64 records that touches a sampled set. It reads up to 15 beyond them. */
+static uint64_t are_sampled(const struct observer *observer, const uint64_t *records, size_t count)
+{
     uint32_t start = observer->first_set * CACHE_LINE_BYTES;
-    size_t near = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        uint64_t record = sample[near] = records[i];
-        near += ((uint32_t)record + MAX_ACCESS_BYTES - start) % SET_PERIOD <
-                SAMPLE_BYTES + MAX_ACCESS_BYTES;
+    uint64_t near = 0, sampled = 0;
+    for (size_t i = 0; i < count; i += 16)
+        near |= are_near(records + i, start) << i;
+    for (near &= UINT64_MAX >> (64 - count); near; near &= near - 1) {
+        unsigned i = __builtin_ctzll(near);
+        uint32_t reach = observer->tally.site_bytes[record_site(records[i])] - 1;
+        sampled |=
+            (uint64_t)(((uint32_t)records[i] + reach - start) % SET_PERIOD < SAMPLE_BYTES + reach)
+            << i;
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < near; i++) {
-        uint64_t record = sample[kept] = sample[i];
-        uint32_t bytes = observer->tally.site_bytes[record_site(record)];
-        kept += ((uint32_t)record + bytes - 1 - start) % SET_PERIOD < SAMPLE_BYTES + bytes - 1;
-    }
-    return kept;
+    return sampled;
 }
 
 static void simulate(struct observer *observer, uint64_t record)
@@ -121,9 +135,10 @@ static void check_whether_late(struct observer *observer)
 
 void observer_take(struct observer *observer, const uint64_t *records, size_t count)
 {
-    size_t kept = draw_sample(observer, records, count);
-    for (size_t i = 0; i < kept; i++)
-        simulate(observer, observer->sample[i]);
+    for (size_t i = 0; i < count; i += 64)
+        for (uint64_t rest = are_sampled(observer, records + i, count - i < 64 ? count - i : 64);
+             rest; rest &= rest - 1)
+            simulate(observer, records[i + __builtin_ctzll(rest)]);
     if (observer->ladder.counting) {
         observer->counted += count;
         observer->until_examined--;
@@ -132,7 +147,7 @@ void observer_take(struct observer *observer, const uint64_t *records, size_t co
         examine(observer, records, count);
         /* At random, so as not to keep step with a loop; a short batch has the same chance. */
         uint64_t batch = observer->batch;
-        observer->until_examined = (int)hash_bits(batch * batch, 5);
+        observer->until_examined = (int)hash_bits(batch * batch, 6);
     }
     observer->accesses += count;
     observer->ladder.counting = observer->accesses >= WARM_UP;

@@ -1,7 +1,7 @@
 /* Turns a thread's batches of records into its tally. Async-signal-safe.
  *
  * Two samples are drawn. The accesses to one set in 16 go through the ladder of caches. One batch
- * in 16 is examined whole, for counts, strides and contention. */
+ * in 32 is examined whole, for counts, strides and contention. */
 #ifndef RANKPROF_ACCESS_OBSERVER_H
 #define RANKPROF_ACCESS_OBSERVER_H
 
@@ -22,7 +22,6 @@ struct observer {
     uint64_t counted_places, traced_places; /* since the last burst ended */
     uint64_t checkpoint; /* accesses when the ladder's new lines were last looked at */
     uint64_t began;      /* in CPU time */
-    uint64_t sample[MAX_RECORDS];
     struct sharer sharer;
     struct ladder ladder;
     struct tally tally;
@@ -31,6 +30,7 @@ struct observer {
 /* Threads in the same round sample the same sets. */
 void observer_begin(struct observer *observer, uint64_t round, bool has_company);
 
+/* At least 15 more records must be readable. */
 void observer_take(struct observer *observer, const uint64_t *records, size_t count);
 
 /* Takes a place that the program had reached at a random access. */

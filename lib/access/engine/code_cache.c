@@ -7,8 +7,7 @@
 enum {
     MAX_BLOCK_BYTES = 1 << 17,
     MAX_BLOCK_MARKS = 1 << 11,
-    INDIRECT_REGISTERS = 1 << RAX | 1 << RCX,
-    MISS_OFFSET = 0, /* so that an empty slot of the indirect table leads there */
+    GROUP_5 = 0xff,
 };
 
 void emit_bytes(struct code_cache *cache, const void *bytes, size_t length)
@@ -30,10 +29,10 @@ void emit_mark(struct code_cache *cache)
     cache->marks[cache->mark_count++] = cache->state;
 }
 
-void emit_clean_mark(struct code_cache *cache, uintptr_t address)
+void emit_new_state(struct code_cache *cache, uintptr_t address, struct loan loan)
 {
-    cache->state =
-        (struct mark){.address = address, .cursor_register = NO_REGISTER, .rcx_register = RCX};
+    cache->state = (struct mark){
+        .address = address, .spilled = loan_registers(loan), .loan = loan, .rcx_register = RCX};
     emit_mark(cache);
 }
 
@@ -105,12 +104,14 @@ void emit_jump(struct code_cache *cache, uint32_t target)
     emit_32(cache, target - (cache->length + sizeof(uint32_t)));
 }
 
-void code_cache_link(struct code_cache *cache, uint32_t offset, uint32_t target)
+void emit_push(struct code_cache *cache, const void *variable)
 {
-    uint32_t length = cache->length;
-    cache->length = offset;
-    emit_jump(cache, target);
-    cache->length = length;
+    emit_operands(cache, GROUP_5, 6, VARIABLE(variable), 0);
+}
+
+void emit_jump_through(struct code_cache *cache, const void *variable)
+{
+    emit_operands(cache, GROUP_5, 4, VARIABLE(variable), 0);
 }
 
 static void emit_for_each(struct code_cache *cache, enum operation operation, uint16_t registers)
@@ -141,81 +142,20 @@ uint32_t emit_forward(struct code_cache *cache)
     return cache->length - sizeof(uint32_t);
 }
 
-void emit_arrival(struct code_cache *cache, uint32_t forward)
+uint32_t code_cache_target(const struct code_cache *cache, uint32_t forward)
 {
-    uint32_t distance = cache->length - (forward + sizeof(uint32_t));
+    uint32_t distance;
+    memcpy(&distance, cache->code + forward, sizeof distance);
+    return forward + sizeof distance + distance;
+}
+
+void code_cache_aim(struct code_cache *cache, uint32_t forward, uint32_t target)
+{
+    uint32_t distance = target - (forward + sizeof distance);
     memcpy(cache->code + forward, &distance, sizeof distance);
 }
 
-void emit_exit(struct code_cache *cache, enum exit_reason reason, uintptr_t address)
-{
-    const uint8_t *halves = (const uint8_t *)&cache->next_address;
-    emit_clean_mark(cache, address);
-    emit_store_32(cache, VARIABLE(&cache->exit), cache->length << EXIT_REASON_BITS | reason);
-    emit_store_32(cache, VARIABLE(halves), address);
-    emit_store_32(cache, VARIABLE(halves + 4), address >> 32);
-    emit_jump(cache, cache->switch_offset);
-}
-
-static void emit_indirect_mark(struct code_cache *cache)
-{
-    emit_clean_mark(cache, 0);
-    cache->state.spilled = INDIRECT_REGISTERS;
-    emit_mark(cache);
-}
-
-void emit_indirect_jump(struct code_cache *cache, enum exit_reason reason)
-{
-    emit_indirect_mark(cache);
-    emit_store_32(cache, VARIABLE(&cache->exit), reason);
-    EMIT(cache, 0x0f, 0xb7, 0xc8); /* movzx ecx, ax */
-    emit_memory(cache, LEA, RAX, VARIABLE(cache->code));
-    int32_t table = (const uint8_t *)cache->indirect - cache->code;
-    emit_memory(cache, LOAD_32, RCX, INDEXED(RAX, RCX, sizeof(uint32_t), table));
-    emit_memory(cache, LEA, RCX, INDEXED(RAX, RCX, 1, 0));
-    EMIT(cache, 0xff, 0xe1); /* jmp rcx */
-}
-
-uint32_t emit_checked_entry(struct code_cache *cache, const struct block_slot *block)
-{
-    uint32_t offset = cache->length;
-    emit_indirect_mark(cache);
-    emit_memory(cache, LOAD, RCX, VARIABLE(&cache->next_address));
-    emit_constant(cache, RAX, -block->address);
-    emit_memory(cache, LEA, RCX, INDEXED(RAX, RCX, 1, 0));
-    EMIT(cache, 0xe3, 5); /* jrcxz over the next jump */
-    emit_jump(cache, MISS_OFFSET);
-    emit_restore(cache, INDIRECT_REGISTERS);
-    emit_jump(cache, block->entry);
-    return offset;
-}
-
-static void shift_stack(struct code_cache *cache, uint8_t bytes)
-{
-    cache->state.stack_shift += bytes;
-    emit_mark(cache);
-}
-
-static void emit_shared_code(struct code_cache *cache)
-{
-    enum {
-        GROUP_5 = 0xff,
-        JUMP = 4,
-        PUSH = 6
-    };
-    emit_indirect_mark(cache);
-    emit_restore(cache, INDIRECT_REGISTERS);
-    cache->switch_offset = cache->length;
-    emit_memory(cache, LEA, RSP, AT(RSP, -RED_ZONE));
-    shift_stack(cache, RED_ZONE);
-    emit_operands(cache, GROUP_5, PUSH, VARIABLE(&cache->next_address), 0);
-    shift_stack(cache, 8);
-    emit_operands(cache, GROUP_5, PUSH, VARIABLE(&cache->engine), 0);
-    shift_stack(cache, 8);
-    emit_operands(cache, GROUP_5, JUMP, VARIABLE(&cache->engine_switch), 0);
-}
-
-void code_cache_reset(struct code_cache *cache)
+void code_cache_empty(struct code_cache *cache)
 {
     if (cache->block_count > 0) {
         memset((void *)cache->indirect, 0, sizeof cache->indirect);
@@ -225,7 +165,6 @@ void code_cache_reset(struct code_cache *cache)
         cache->lane_bits[lane] = 1U << lane;
     __asm__("mov %%fs:0, %0" : "=r"(cache->thread_pointer));
     cache->length = cache->mark_count = cache->block_count = 0;
-    emit_shared_code(cache);
 }
 
 bool code_cache_has_room(const struct code_cache *cache)

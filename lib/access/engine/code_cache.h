@@ -22,17 +22,21 @@ enum general_register {
     R9,
     R10,
     R11,
-    REGISTER_COUNT = 16,
+    R12,
+    R13,
+    R14,
+    R15,
+    REGISTER_COUNT,
     NO_REGISTER = REGISTER_COUNT,
 };
 
 /* Why translated code hands over to engine_dispatch. */
 enum exit_reason {
-    EXIT_BRANCH, /* to a fixed address; the exit is then overwritten with a jump */
+    EXIT_BRANCH, /* to a fixed address; the branch is then aimed past the exit */
     EXIT_INDIRECT,
     EXIT_RETURN,
     EXIT_OBSERVE,
-    EXIT_REPEAT, /* a repeated string instruction, whose copy follows the exit */
+    EXIT_REPEAT, /* a repeated string instruction, whose copy runs after it */
     EXIT_SYSTEM_CALL,
     EXIT_NATIVE,
 };
@@ -44,26 +48,41 @@ enum {
     INDIRECT_SLOTS = 1 << 16,
     COUNTS_PER_BATCH = 1 << 18,
     EXIT_REASON_BITS = 3,
-    EXIT_BYTES = 35,
     MAX_LANES = 16,
     RED_ZONE = 128,
 };
+
+/* The two registers that translated code has borrowed from the program, whose values are in
+ * `spills`. They stay borrowed from block to block until the program needs one. rcx never is: it
+ * serves jrcxz, the only branch that reads no flag. */
+struct loan {
+    uint8_t cursor;
+    uint8_t scratch;
+};
+
+#define NO_LOAN ((struct loan){NO_REGISTER, NO_REGISTER}) /* the cursor is in memory */
+#define USUAL_LOAN ((struct loan){R11, R10})              /* holds at each indirect branch */
 
 /* How to get the program's state, for the code from `offset` to the next mark. */
 struct mark {
     uintptr_t address; /* of the program's next instruction; 0 if it is in next_address */
     uint32_t offset;
-    uint16_t spilled;        /* a bit for each register whose value is in `spills` */
-    uint16_t records;        /* written beyond the cursor */
-    uint8_t cursor_register; /* NO_REGISTER if the cursor is in memory */
-    uint8_t rcx_register;    /* holds the value of rcx */
-    uint8_t stack_shift;     /* bytes by which rsp is too low */
+    uint16_t spilled;   /* a bit for each register whose value is in `spills` */
+    uint16_t records;   /* written beyond the cursor */
+    uint16_t unchecked; /* at most so many were written since the batch was last checked */
+    struct loan loan;
+    uint8_t rcx_register; /* holds the value of rcx */
+    uint8_t stack_shift;  /* bytes by which rsp is too low */
 };
 
 struct block_slot {
     uintptr_t address;
-    uint32_t entry;
-    uint32_t checked_entry; /* for indirect branches; 0 until one arrives */
+    uint32_t head; /* checks whether the batch is full, and goes on to the body */
+    uint32_t body;
+    uint32_t clean_entry;    /* for the dispatcher; 0 until it is needed, like the next */
+    uint32_t indirect_entry; /* checks that an indirect branch was meant for this address */
+    struct loan loan;        /* at the head and the body */
+    uint16_t unchecked;      /* the most that the body allows for */
 };
 
 /* One mapping, so that the code reaches the data relative to its instruction pointer. */
@@ -71,7 +90,7 @@ struct code_cache {
     uint64_t spills[REGISTER_COUNT];
     uint64_t next_address;
     uint64_t cursor; /* where the next record goes; while counting, nothing is stored there */
-    uint32_t exit;   /* the reason, and above it the offset of the exit */
+    uint32_t exit;   /* the reason, and above it an offset in the code */
     uint32_t lane_site;
     uint32_t lane_bits[MAX_LANES];
     uint8_t lane_indices[64];
@@ -87,7 +106,7 @@ struct code_cache {
     uint32_t mark_count;
     uint32_t block_count;
     uint64_t records[MAX_RECORDS];
-    _Atomic uint32_t indirect[INDIRECT_SLOTS]; /* checked entries, by the address's low bits */
+    _Atomic uint32_t indirect[INDIRECT_SLOTS]; /* indirect entries, by the address's low bits */
     struct block_slot blocks[BLOCK_SLOTS];
     struct mark marks[MAX_MARKS];
     alignas(4096) uint8_t code[CODE_BYTES];
@@ -119,6 +138,11 @@ enum operation {
     LEA_32 = 0x8d,
 };
 
+static inline uint16_t loan_registers(struct loan loan)
+{
+    return (uint16_t)(1 << loan.cursor | 1 << loan.scratch);
+}
+
 /* A batch is full once the cursor has reached this. */
 static inline uintptr_t code_cache_limit(const struct code_cache *cache)
 {
@@ -126,16 +150,16 @@ static inline uintptr_t code_cache_limit(const struct code_cache *cache)
     return (uintptr_t)cache->records + batch * sizeof(uint64_t);
 }
 
-/* Empties the cache and emits the code that all blocks share. */
-void code_cache_reset(struct code_cache *cache);
+void code_cache_empty(struct code_cache *cache);
 
 /* Whether the largest block still fits. */
 bool code_cache_has_room(const struct code_cache *cache);
 
 const struct mark *code_cache_mark(const struct code_cache *cache, uint32_t offset);
 
-/* Overwrites the exit at `offset` with a jump. */
-void code_cache_link(struct code_cache *cache, uint32_t offset, uint32_t target);
+/* Where the distance from emit_forward leads, and a way to change that. */
+uint32_t code_cache_target(const struct code_cache *cache, uint32_t forward);
+void code_cache_aim(struct code_cache *cache, uint32_t forward, uint32_t target);
 
 #define EMIT(cache, ...) \
     emit_bytes(cache, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
@@ -144,8 +168,8 @@ void emit_bytes(struct code_cache *cache, const void *bytes, size_t length);
 /* Notes that `state` holds from here on. */
 void emit_mark(struct code_cache *cache);
 
-/* Notes that from here on, the program is at this address with all its registers in place. */
-void emit_clean_mark(struct code_cache *cache, uintptr_t address);
+/* Notes that from here on, the program is at this address, with no register spilled but those. */
+void emit_new_state(struct code_cache *cache, uintptr_t address, struct loan loan);
 
 void emit_memory(struct code_cache *cache, enum operation operation, enum general_register with,
                  struct address address);
@@ -162,16 +186,8 @@ void emit_restore(struct code_cache *cache, uint16_t registers);
 /* Emits a 32-bit distance to a place that is not known yet, and returns its offset. */
 uint32_t emit_forward(struct code_cache *cache);
 
-/* Makes that distance lead here. */
-void emit_arrival(struct code_cache *cache, uint32_t forward);
-
-/* EXIT_BYTES of code that hand over to engine_dispatch. All registers must be in place. */
-void emit_exit(struct code_cache *cache, enum exit_reason reason, uintptr_t address);
-
-/* Jumps to the translation of the address in rax and next_address. rax and rcx must be spilled. */
-void emit_indirect_jump(struct code_cache *cache, enum exit_reason reason);
-
-/* Emits where such a jump lands, and returns its offset. */
-uint32_t emit_checked_entry(struct code_cache *cache, const struct block_slot *block);
+/* Pushes the value of a member of the cache, or jumps to it. */
+void emit_push(struct code_cache *cache, const void *variable);
+void emit_jump_through(struct code_cache *cache, const void *variable);
 
 #endif

@@ -82,7 +82,7 @@ void engine_flush(struct engine *engine)
     for (enum engine_mode mode = 0; mode < ENGINE_LEAVE; mode++) {
         engine->cache = &engine->caches[mode];
         engine->cache->cursor = engine->cache->observed = (uintptr_t)engine->cache->records;
-        code_cache_reset(engine->cache);
+        passages_reset(engine->cache);
     }
 }
 
@@ -180,7 +180,7 @@ static bool call_system(struct engine *engine, struct guest *guest)
 }
 
 static struct block_slot *find_block(struct engine *engine, uintptr_t address,
-                                     struct code_permit permit)
+                                     struct code_permit permit, struct mark from)
 {
     struct code_cache *cache = engine->cache;
     size_t index = address * UINT64_C(0x9e3779b97f4a7c15) >> 48;
@@ -193,7 +193,7 @@ static struct block_slot *find_block(struct engine *engine, uintptr_t address,
         block->client = engine->client;
         block->permit = permit;
         block->start = address;
-        *slot = (struct block_slot){.address = address, .entry = translate_block(block)};
+        *slot = translate_block(block, from);
         cache->block_count++;
         engine->translations++;
     }
@@ -206,19 +206,19 @@ static uintptr_t connect(struct engine *engine, uintptr_t address, struct code_p
 {
     struct code_cache *cache = engine->cache;
     if (!code_cache_has_room(cache)) {
-        code_cache_reset(cache);
+        passages_reset(cache);
         reason = EXIT_OBSERVE;
     }
-    struct block_slot *block = find_block(engine, address, permit);
-    if (reason == EXIT_BRANCH) {
-        code_cache_link(cache, exit_offset, block->entry);
-    } else if (reason == EXIT_INDIRECT || reason == EXIT_RETURN) {
-        if (!block->checked_entry)
-            block->checked_entry = emit_checked_entry(cache, block);
-        atomic_store_explicit(&cache->indirect[address % INDIRECT_SLOTS], block->checked_entry,
-                              memory_order_relaxed);
-    }
-    return (uintptr_t)cache->code + block->entry;
+    struct mark from = {.loan = USUAL_LOAN};
+    if (reason == EXIT_BRANCH)
+        from = *code_cache_mark(cache, code_cache_target(cache, exit_offset));
+    struct block_slot *block = find_block(engine, address, permit, from);
+    if (reason == EXIT_BRANCH)
+        code_cache_aim(cache, exit_offset, passage_from(cache, from, block));
+    else if (reason == EXIT_INDIRECT || reason == EXIT_RETURN)
+        atomic_store_explicit(&cache->indirect[address % INDIRECT_SLOTS],
+                              passage_from_table(cache, block), memory_order_relaxed);
+    return (uintptr_t)cache->code + passage_from_dispatcher(cache, block);
 }
 
 static uintptr_t leave(struct engine *engine, const struct guest *guest, bool refused)
@@ -253,7 +253,7 @@ static uintptr_t destination(struct engine *engine, struct guest *guest)
     if (!serve_exit(engine, guest, reason) || engine->stale)
         return leave(engine, guest, false);
     if (reason == EXIT_REPEAT && engine->cache == cache)
-        return (uintptr_t)cache->code + exit_offset + EXIT_BYTES;
+        return (uintptr_t)cache->code + exit_offset;
     struct code_permit permit =
         engine->client->permit(engine->client, guest->address, reason == EXIT_INDIRECT);
     return permit.end ? connect(engine, guest->address, permit, reason, exit_offset)
@@ -294,8 +294,8 @@ bool engine_recover_context(struct engine *engine, ucontext_t *context)
     if (offset >= CODE_BYTES)
         return false;
     const struct mark *mark = code_cache_mark(cache, offset);
-    if (mark->cursor_register != NO_REGISTER)
-        cache->cursor = registers[places[mark->cursor_register]] + mark->records * sizeof(uint64_t);
+    if (mark->loan.cursor != NO_REGISTER)
+        cache->cursor = registers[places[mark->loan.cursor]] + mark->records * sizeof(uint64_t);
     registers[REG_RCX] = registers[places[mark->rcx_register]];
     for (enum general_register number = 0; number < REGISTER_COUNT; number++)
         if (mark->spilled >> number & 1)

@@ -16,7 +16,7 @@
 
 enum {
     RECORDS_PER_BATCH = 4096,
-    MAX_RECORDS = RECORDS_PER_BATCH + 1024, /* a batch ends only between blocks of code */
+    MAX_RECORDS = RECORDS_PER_BATCH + 1536, /* a batch ends only between certain blocks of code */
     MAX_ACCESS_BYTES = 64,
     NO_SITE = 0, /* marks a lane of a gather or scatter that was masked off */
 };
@@ -33,7 +33,7 @@ static inline uint64_t record_address(uint64_t record)
 }
 
 enum engine_mode {
-    ENGINE_COUNT, /* only counts accesses, at nearly full speed */
+    ENGINE_COUNT, /* only counts accesses, which is several times faster */
     ENGINE_TRACE,
     ENGINE_LEAVE,
 };
@@ -60,8 +60,8 @@ struct engine_client {
     /* Tells of a conditional branch at `tail` that leads back to `head`. */
     void (*loop)(struct engine_client *client, uintptr_t head, uintptr_t tail);
     /* Takes the accesses since the last call, which may be none, and says how to go on. While
-     * counting, `records` is NULL. Once in about so many accesses of a mode, `place` is where the
-     * program has got to; else it is 0. */
+     * counting, `records` is NULL; else it may be read 15 beyond its end. Once in about so many
+     * accesses of a mode, `place` is where the program has got to; else it is 0. */
     enum engine_mode (*observe)(struct engine_client *client, const uint64_t *records, size_t count,
                                 uintptr_t place);
     /* Whether the engine may make this system call for the program. If not, it leaves. */

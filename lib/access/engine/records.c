@@ -85,11 +85,11 @@ static struct lanes lanes_of(const struct instruction *instruction,
 }
 
 /* Leaves lane_site in the scratch register if the lane is active, else NO_SITE. */
-static void emit_lane_site(struct block *block, const struct instruction *instruction,
+static void emit_lane_site(struct code_cache *cache, const struct instruction *instruction,
                            unsigned lane)
 {
-    struct code_cache *cache = block->cache;
-    ZydisEncoderOperand scratch = in_register(ZYDIS_REGISTER_EAX + block->scratch);
+    struct loan loan = cache->state.loan;
+    ZydisEncoderOperand scratch = in_register(ZYDIS_REGISTER_EAX + loan.scratch);
     if (instruction->decoded.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX)
         ENCODE(cache, ZYDIS_MNEMONIC_KMOVW, scratch,
                in_register(instruction->decoded.avx.mask.reg));
@@ -99,15 +99,15 @@ static void emit_lane_site(struct block *block, const struct instruction *instru
                                                    : ZYDIS_MNEMONIC_VMOVMSKPS,
                scratch, in_register(instruction->operands[2].reg.value));
     ENCODE(cache, ZYDIS_MNEMONIC_PEXT, scratch, scratch, in_variable(&cache->lane_bits[lane], 4));
-    emit_memory(cache, LEA_32, block->scratch, AT(block->scratch, -1));
+    emit_memory(cache, LEA_32, loan.scratch, AT(loan.scratch, -1));
     ENCODE(cache, ZYDIS_MNEMONIC_NOT, scratch);
     ENCODE(cache, ZYDIS_MNEMONIC_PDEP, scratch, scratch, in_variable(&cache->lane_site, 4));
 }
 
-static void emit_lane_records(struct block *block, const struct instruction *instruction,
+static void emit_lane_records(struct code_cache *cache, const struct instruction *instruction,
                               struct lanes lanes, uint16_t site, int32_t place)
 {
-    struct code_cache *cache = block->cache;
+    struct loan loan = cache->state.loan;
     const ZydisDecodedOperandMem *memory = lanes.memory;
     bool needs_evex = lanes.vector_bytes == 64 || ZydisRegisterGetId(memory->index) >= 16;
     ZydisEncoderOperand indices = in_variable(cache->lane_indices, lanes.vector_bytes);
@@ -118,21 +118,22 @@ static void emit_lane_records(struct block *block, const struct instruction *ins
         ENCODE(cache, ZYDIS_MNEMONIC_VMOVDQU, indices, in_register(memory->index));
     emit_store_32(cache, VARIABLE(&cache->lane_site), site);
     for (unsigned lane = 0; lane < lanes.count; lane++, place += sizeof(uint64_t)) {
-        emit_memory(cache, lanes.index_bytes == 8 ? LOAD : LOAD_SIGNED_32, block->scratch,
+        emit_memory(cache, lanes.index_bytes == 8 ? LOAD : LOAD_SIGNED_32, loan.scratch,
                     VARIABLE(cache->lane_indices + lane * lanes.index_bytes));
-        emit_memory(cache, LEA, block->scratch,
-                    INDEXED(general_register(memory->base), block->scratch, memory->scale,
+        emit_memory(cache, LEA, loan.scratch,
+                    INDEXED(general_register(memory->base), loan.scratch, memory->scale,
                             memory->disp.value));
-        emit_memory(cache, STORE, block->scratch, AT(block->cursor, place));
-        emit_lane_site(block, instruction, lane);
+        emit_memory(cache, STORE, loan.scratch, AT(loan.cursor, place));
+        emit_lane_site(cache, instruction, lane);
         EMIT(cache, 0x66); /* narrows the store to 16 bits */
-        emit_memory(cache, STORE_32, block->scratch, AT(block->cursor, place + SITE_OFFSET));
+        emit_memory(cache, STORE_32, loan.scratch, AT(loan.cursor, place + SITE_OFFSET));
     }
 }
 
 unsigned emit_records(struct block *block, const struct instruction *instruction)
 {
     struct code_cache *cache = block->cache;
+    struct loan loan = cache->state.loan;
     unsigned count = 0;
     for (unsigned i = 0; i < instruction->decoded.operand_count && !block->permit.silent; i++) {
         struct operand_site site;
@@ -146,11 +147,11 @@ unsigned emit_records(struct block *block, const struct instruction *instruction
             continue;
         uint16_t number = block->client->site(block->client, &site);
         if (has_lanes) {
-            emit_lane_records(block, instruction, lanes_of(instruction, operand), number, place);
+            emit_lane_records(cache, instruction, lanes_of(instruction, operand), number, place);
         } else {
-            emit_operand_address(cache, block->scratch, instruction, operand);
-            emit_memory(cache, STORE, block->scratch, AT(block->cursor, place));
-            emit_store_16(cache, AT(block->cursor, place + SITE_OFFSET), number);
+            emit_operand_address(cache, loan.scratch, instruction, operand);
+            emit_memory(cache, STORE, loan.scratch, AT(loan.cursor, place));
+            emit_store_16(cache, AT(loan.cursor, place + SITE_OFFSET), number);
         }
     }
     return count;

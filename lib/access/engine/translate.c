@@ -4,7 +4,9 @@
 #include <string.h>
 
 enum {
-    /* rcx is needed for jrcxz, the only branch that reads no flag. */
+    /* A block allows for this many more unchecked records than its first caller brings. */
+    UNCHECKED_MARGIN = 16,
+    MAX_UNCHECKED = 256,
     BORROWABLE = 0xffff & ~(1 << RSP | 1 << RCX),
     MAX_UNROLLED_INSTRUCTIONS = 40,
 };
@@ -36,18 +38,14 @@ static void unroll(struct block *block)
                body * sizeof *block->instructions);
 }
 
-/* Chooses the block's instructions, and returns the registers that they leave free. */
-static unsigned decode_block(struct block *block)
+static void decode_block(struct block *block)
 {
-    unsigned free_registers = BORROWABLE;
     block->continuation = block->start;
     for (block->count = 0; block->count < MAX_BLOCK_INSTRUCTIONS;) {
         struct instruction *instruction = &block->instructions[block->count];
         instruction_decode(instruction, block->continuation, block->permit.end);
-        if (needs_dispatcher(block, instruction->flow) ||
-            __builtin_popcount(free_registers & ~instruction->registers) < 2)
+        if (needs_dispatcher(block, instruction->flow))
             break;
-        free_registers &= ~instruction->registers;
         block->count++;
         if (instruction->flow == FLOW_CONDITIONAL && instruction->target <= instruction->address &&
             !block->permit.silent)
@@ -61,66 +59,6 @@ static unsigned decode_block(struct block *block)
         if (ends_block(instruction->flow))
             break;
     }
-    return free_registers;
-}
-
-static void advance_cursor(struct block *block)
-{
-    struct code_cache *cache = block->cache;
-    if (cache->state.records == 0)
-        return;
-    emit_memory(cache, LEA, block->cursor,
-                AT(block->cursor, cache->state.records * sizeof(uint64_t)));
-    cache->state.records = 0;
-    emit_mark(cache);
-}
-
-static void return_registers(struct block *block)
-{
-    struct code_cache *cache = block->cache;
-    advance_cursor(block);
-    emit_memory(cache, STORE, block->cursor, VARIABLE(&cache->cursor));
-    cache->state.cursor_register = NO_REGISTER;
-    emit_mark(cache);
-    emit_restore(cache, block->borrowed);
-}
-
-static void move_rcx(struct code_cache *cache, enum general_register to)
-{
-    emit_move(cache, to, cache->state.rcx_register);
-    cache->state.rcx_register = to;
-    emit_mark(cache);
-}
-
-/* Borrows the two registers and leaves if the batch is full. Returns the offset of the entry, and
- * in `head` that of the check, to which a loop returns. */
-static uint32_t emit_prologue(struct block *block, uint32_t *head)
-{
-    struct code_cache *cache = block->cache;
-    uint32_t full = cache->length;
-    cache->state = (struct mark){.address = block->start,
-                                 .spilled = block->borrowed,
-                                 .cursor_register = block->cursor,
-                                 .rcx_register = block->scratch};
-    emit_mark(cache);
-    move_rcx(cache, RCX);
-    return_registers(block);
-    emit_exit(cache, EXIT_OBSERVE, block->start);
-
-    uint32_t entry = cache->length;
-    emit_spill(cache, block->borrowed);
-    emit_memory(cache, LOAD, block->cursor, VARIABLE(&cache->cursor));
-    cache->state.cursor_register = block->cursor;
-    emit_mark(cache);
-
-    /* The top byte of cursor - limit turns from 255 to 0 when the limit is reached. */
-    *head = cache->length;
-    move_rcx(cache, block->scratch);
-    emit_memory(cache, LEA_32, RCX, AT(block->cursor, (int32_t)-code_cache_limit(cache)));
-    EMIT(cache, 0x0f, 0xc9, 0x0f, 0xb6, 0xc9);     /* bswap ecx; movzx ecx, cl */
-    EMIT(cache, 0xe3, full - (cache->length + 2)); /* jrcxz */
-    move_rcx(cache, RCX);
-    return entry;
 }
 
 /* The first of the eight registers that the instruction's prefix lets its ModRM byte name. */
@@ -138,31 +76,83 @@ static unsigned register_bank(const ZydisDecodedInstruction *decoded)
     }
 }
 
-/* An operand relative to the instruction pointer becomes relative to a register that holds the
- * original pointer. Only the ModRM byte changes. */
-static void emit_with_base_register(struct block *block, const struct instruction *instruction)
+/* An operand relative to the instruction pointer becomes relative to the scratch register. Only
+ * the ModRM byte changes, which limits the choice of that register. */
+static unsigned possible_scratch(const struct instruction *instruction)
 {
-    struct code_cache *cache = block->cache;
-    unsigned usable = (0xff & ~(1U << RSP)) << register_bank(&instruction->decoded);
-    bool scratch_serves = usable >> block->scratch & 1;
-    enum general_register base =
-        scratch_serves
-            ? block->scratch
-            : (unsigned)__builtin_ctz(usable & ~instruction->registers & ~block->borrowed);
-    if (!scratch_serves)
-        emit_spill(cache, 1 << base);
+    return instruction->relative_data && instruction->flow == FLOW_PLAIN
+               ? (0xff & ~(1U << RSP)) << register_bank(&instruction->decoded)
+               : BORROWABLE;
+}
+
+/* Of the candidates, one that the block leaves alone for longest from instruction `first` on.
+ * `held` wins a tie, and after it those that compilers use last. */
+static uint8_t idlest(const struct block *block, unsigned first, unsigned candidates, unsigned held)
+{
+    static const uint8_t preference[] = {R11, R10, R15, R14, R13, R12, R9,
+                                         R8,  RBP, RBX, RDI, RSI, RDX};
+    bool loops = block->continuation == block->start;
+    for (unsigned i = first; i < block->count + (loops ? first : 0); i++) {
+        unsigned rest = candidates & ~block->instructions[i % block->count].registers;
+        if (!rest)
+            break;
+        candidates = rest;
+    }
+    if (candidates >> held & 1)
+        return held;
+    for (size_t i = 0; i < sizeof preference; i++)
+        if (candidates >> preference[i] & 1)
+            return preference[i];
+    return RAX;
+}
+
+static struct loan entry_loan(const struct block *block, struct loan before)
+{
+    unsigned possible = BORROWABLE;
+    for (unsigned i = 0; i < block->count && possible == BORROWABLE; i++)
+        possible &= possible_scratch(&block->instructions[i]);
+    uint8_t cursor = idlest(block, 0, BORROWABLE, before.cursor);
+    return (struct loan){cursor, idlest(block, 0, possible & ~(1U << cursor), before.scratch)};
+}
+
+/* Returns the registers that an instruction needs, and borrows others. */
+static void make_way(struct block *block, unsigned index)
+{
+    const struct instruction *instruction = &block->instructions[index];
+    struct loan loan = block->cache->state.loan;
+    unsigned free = BORROWABLE & ~instruction->registers;
+    if (!(free >> loan.cursor & 1))
+        loan.cursor = idlest(block, index, free & ~(1U << loan.scratch), NO_REGISTER);
+    free &= possible_scratch(instruction) & ~(1U << loan.cursor);
+    if (!(free >> loan.scratch & 1))
+        loan.scratch = idlest(block, index, free, NO_REGISTER);
+    emit_loan(block->cache, loan);
+}
+
+static void emit_with_base_register(struct code_cache *cache, const struct instruction *instruction)
+{
+    enum general_register base = cache->state.loan.scratch;
     emit_constant(cache, base, instruction->next);
     uint8_t *modrm = cache->code + cache->length + instruction->decoded.raw.modrm.offset;
     emit_bytes(cache, (const void *)instruction->address, instruction->decoded.length);
     *modrm = 0x80 | (*modrm & 0x38) | (base & 7);
 }
 
+/* Ends a branch instruction. */
 static void add_side_exit(struct block *block, uintptr_t address)
 {
     struct side_exit *side_exit = &block->side_exits[block->side_exit_count++];
     side_exit->forward = emit_forward(block->cache);
     side_exit->state = block->cache->state;
     side_exit->state.address = address;
+}
+
+static void emit_jump_out(struct block *block, uintptr_t address)
+{
+    block->cache->state.address = address;
+    emit_mark(block->cache);
+    EMIT(block->cache, 0xe9);
+    add_side_exit(block, address);
 }
 
 static void emit_counted_branch(struct block *block, const struct instruction *instruction)
@@ -173,10 +163,7 @@ static void emit_counted_branch(struct block *block, const struct instruction *i
     cache->state.address = instruction->next;
     emit_mark(cache);
     EMIT(cache, 0xeb, 5); /* jumps over the next jump */
-    cache->state.address = instruction->target;
-    emit_mark(cache);
-    EMIT(cache, 0xe9);
-    add_side_exit(block, instruction->target);
+    emit_jump_out(block, instruction->target);
 }
 
 /* Emits an instruction after which the block goes on. */
@@ -186,35 +173,37 @@ static void emit_instruction(struct block *block, const struct instruction *inst
     bool loops = closes_loop(block, instruction);
     unsigned records = emit_records(block, instruction);
     if (instruction->flow == FLOW_CONDITIONAL) {
+        emit_advance(cache);
         /* The lowest bit of a condition negates it. */
         EMIT(cache, 0x0f, 0x80 | ((instruction->decoded.opcode & 0xf) ^ loops));
         add_side_exit(block, loops ? instruction->next : instruction->target);
     } else if (instruction->flow == FLOW_COUNTED) {
+        emit_advance(cache);
         emit_counted_branch(block, instruction);
     } else if (instruction->relative_data) {
-        emit_with_base_register(block, instruction);
+        emit_with_base_register(cache, instruction);
     } else if (!loops) {
         emit_bytes(cache, (const void *)instruction->address, instruction->decoded.length);
     }
     cache->state.address = loops ? block->start : instruction->next;
     cache->state.records += records;
     emit_mark(cache);
-    emit_restore(cache, cache->state.spilled & ~block->borrowed);
 }
 
 static void emit_indirect_target(struct code_cache *cache, const struct instruction *instruction)
 {
     const ZydisDecodedOperand *operand = &instruction->operands[0];
-    emit_spill(cache, 1 << RAX | 1 << RCX);
+    enum general_register target = cache->state.loan.scratch;
     if (instruction->flow == FLOW_RETURN) {
-        emit_memory(cache, LOAD, RAX, AT(RSP, 0));
+        emit_memory(cache, LOAD, target, AT(RSP, 0));
     } else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
-        emit_move(cache, RAX, general_register(operand->reg.value));
+        target = general_register(operand->reg.value);
     } else {
-        emit_operand_address(cache, RAX, instruction, operand);
-        emit_memory(cache, LOAD, RAX, AT(RAX, 0));
+        emit_operand_address(cache, target, instruction, operand);
+        emit_memory(cache, LOAD, target, AT(target, 0));
     }
-    emit_memory(cache, STORE, RAX, VARIABLE(&cache->next_address));
+    emit_memory(cache, STORE, target, VARIABLE(&cache->next_address));
+    emit_loan(cache, USUAL_LOAN);
 }
 
 /* Emits a jump, call or return. One instruction moves the stack pointer, so a signal finds the
@@ -224,80 +213,90 @@ static void emit_last_branch(struct block *block, const struct instruction *inst
     struct code_cache *cache = block->cache;
     unsigned records = emit_records(block, instruction);
     cache->state.records += records;
-    return_registers(block);
+    emit_advance(cache);
     if (!instruction->target)
         emit_indirect_target(cache, instruction);
     uint32_t return_address = 0;
     if (instruction->flow == FLOW_CALL) {
         EMIT(cache, 0xff, 0x35); /* push qword [rip + distance] */
         return_address = emit_forward(cache);
+        /* Each call checks the batch, so that both modes note places by the same rule. */
+        cache->state.unchecked = UINT16_MAX;
     } else if (instruction->flow == FLOW_RETURN) {
         uint16_t arguments = instruction->decoded.raw.imm[0].value.u;
         emit_memory(cache, LEA, RSP, AT(RSP, sizeof(uint64_t) + arguments));
     }
     if (instruction->target)
-        emit_exit(cache, EXIT_BRANCH, instruction->target);
+        emit_jump_out(block, instruction->target);
     else
         emit_indirect_jump(cache, instruction->flow == FLOW_RETURN ? EXIT_RETURN : EXIT_INDIRECT);
     if (return_address) {
-        emit_arrival(cache, return_address);
+        code_cache_aim(cache, return_address, cache->length);
         emit_bytes(cache, &instruction->next, sizeof instruction->next);
     }
 }
 
-static void emit_body(struct block *block, uint32_t head)
+static void emit_body(struct block *block, const struct block_slot *slot)
 {
     for (unsigned i = 0; i < block->count; i++) {
         const struct instruction *instruction = &block->instructions[i];
+        make_way(block, i);
         if (ends_block(instruction->flow) && !closes_loop(block, instruction)) {
             emit_last_branch(block, instruction);
             return;
         }
         emit_instruction(block, instruction);
     }
+    emit_advance(block->cache);
     if (block->continuation == block->start) {
-        advance_cursor(block);
-        emit_jump(block->cache, head);
+        emit_loan(block->cache, slot->loan);
+        emit_jump(block->cache, slot->head);
     } else {
-        return_registers(block);
-        emit_exit(block->cache, EXIT_BRANCH, block->continuation);
+        emit_jump_out(block, block->continuation);
     }
 }
 
-static uint32_t emit_dispatched(struct code_cache *cache, const struct instruction *instruction)
-{
-    uint32_t entry = cache->length;
-    if (instruction->flow == FLOW_REPEAT) {
-        emit_exit(cache, EXIT_REPEAT, instruction->address);
-        emit_bytes(cache, (const void *)instruction->address, instruction->decoded.length);
-        emit_exit(cache, EXIT_BRANCH, instruction->next);
-    } else {
-        bool is_plain_call =
-            instruction->flow == FLOW_SYSTEM_CALL && instruction->decoded.length == 2;
-        emit_exit(cache, is_plain_call ? EXIT_SYSTEM_CALL : EXIT_NATIVE, instruction->address);
-    }
-    return entry;
-}
-
-uint32_t translate_block(struct block *block)
+/* Emits the block of an instruction that needs the dispatcher, and returns its offset. */
+static uint32_t emit_dispatched(struct block *block, const struct instruction *instruction)
 {
     struct code_cache *cache = block->cache;
-    unsigned free_registers = decode_block(block);
-    if (block->count == 0)
-        return emit_dispatched(cache, &block->instructions[0]);
-    block->scratch = __builtin_ctz(free_registers);
-    block->cursor = 31 - __builtin_clz(free_registers);
-    block->borrowed = 1 << block->scratch | 1 << block->cursor;
-    block->side_exit_count = 0;
-    uint32_t head;
-    uint32_t entry = emit_prologue(block, &head);
-    emit_body(block, head);
-    for (unsigned i = 0; i < block->side_exit_count; i++) {
-        emit_arrival(cache, block->side_exits[i].forward);
-        cache->state = block->side_exits[i].state;
-        emit_mark(cache);
-        return_registers(block);
-        emit_exit(cache, EXIT_BRANCH, cache->state.address);
+    uint32_t copy = cache->length;
+    if (instruction->flow == FLOW_REPEAT) {
+        emit_new_state(cache, instruction->address, NO_LOAN);
+        emit_bytes(cache, (const void *)instruction->address, instruction->decoded.length);
+        cache->state.unchecked = UINT16_MAX;
+        emit_jump_out(block, instruction->next);
     }
+    uint32_t entry = cache->length;
+    bool is_plain_call = instruction->flow == FLOW_SYSTEM_CALL && instruction->decoded.length == 2;
+    emit_new_state(cache, instruction->address, NO_LOAN);
+    if (instruction->flow == FLOW_REPEAT)
+        emit_exit(cache, EXIT_REPEAT, copy);
+    else
+        emit_exit(cache, is_plain_call ? EXIT_SYSTEM_CALL : EXIT_NATIVE, 0);
     return entry;
+}
+
+struct block_slot translate_block(struct block *block, struct mark from)
+{
+    struct code_cache *cache = block->cache;
+    struct block_slot slot = {.address = block->start, .loan = NO_LOAN};
+    block->side_exit_count = 0;
+    decode_block(block);
+    if (block->count == 0) {
+        slot.head = slot.body = emit_dispatched(block, &block->instructions[0]);
+    } else {
+        slot.loan = entry_loan(block, from.loan);
+        slot.unchecked = (from.unchecked < MAX_UNCHECKED ? from.unchecked : 0) + UNCHECKED_MARGIN;
+        emit_head(cache, &slot);
+        emit_body(block, &slot);
+    }
+    for (unsigned i = 0; i < block->side_exit_count; i++) {
+        const struct side_exit *side_exit = &block->side_exits[i];
+        code_cache_aim(cache, side_exit->forward, cache->length);
+        cache->state = side_exit->state;
+        emit_mark(cache);
+        emit_exit(cache, EXIT_BRANCH, side_exit->forward);
+    }
+    return slot;
 }

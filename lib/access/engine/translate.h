@@ -3,12 +3,13 @@
 #define RANKPROF_ACCESS_TRANSLATE_H
 
 #include "access/engine/instruction.h"
+#include "access/engine/passages.h"
 
 enum {
     MAX_BLOCK_INSTRUCTIONS = 64,
 };
 
-/* A branch out of the middle of a block. Its code follows the block's. */
+/* A direct branch out of a block. Its exit follows the block's code. */
 struct side_exit {
     uint32_t forward;
     struct mark state;
@@ -21,18 +22,14 @@ struct block {
     struct code_permit permit;
     uintptr_t start;
     uintptr_t continuation; /* where the program goes after the last instruction */
-    /* Two registers that no instruction of the block uses. */
-    enum general_register cursor;
-    enum general_register scratch;
-    uint16_t borrowed;
     unsigned count;
     unsigned side_exit_count;
     struct instruction instructions[MAX_BLOCK_INSTRUCTIONS];
-    struct side_exit side_exits[MAX_BLOCK_INSTRUCTIONS];
+    struct side_exit side_exits[MAX_BLOCK_INSTRUCTIONS + 1];
 };
 
-/* Translates the code at `start`, given the members before it. Returns the offset of its entry. */
-uint32_t translate_block(struct block *block);
+/* Translates the code at `start`, given the members before it, to suit a branch in state `from`. */
+struct block_slot translate_block(struct block *block, struct mark from);
 
 /* Emits code that computes the address of a memory operand. */
 void emit_operand_address(struct code_cache *cache, enum general_register to,

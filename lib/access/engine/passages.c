@@ -1,0 +1,156 @@
+/* Carries the borrowed registers from block to block, and checks whether the batch is full. */
+#include "access/engine/passages.h"
+
+enum {
+    MISS_OFFSET = 0, /* so that an empty slot of the indirect table leads there */
+};
+
+void emit_loan(struct code_cache *cache, struct loan loan)
+{
+    struct mark *state = &cache->state;
+    uint16_t wanted = loan_registers(loan);
+    if (wanted == state->spilled && loan.cursor == state->loan.cursor)
+        return;
+    emit_spill(cache, wanted & ~state->spilled);
+    if (loan.cursor != state->loan.cursor) {
+        if (loan.cursor == NO_REGISTER)
+            emit_memory(cache, STORE, state->loan.cursor, VARIABLE(&cache->cursor));
+        else if (state->loan.cursor == NO_REGISTER)
+            emit_memory(cache, LOAD, loan.cursor, VARIABLE(&cache->cursor));
+        else
+            emit_move(cache, loan.cursor, state->loan.cursor);
+    }
+    state->loan = loan;
+    emit_mark(cache);
+    emit_restore(cache, state->spilled & ~wanted);
+}
+
+void emit_advance(struct code_cache *cache)
+{
+    struct mark *state = &cache->state;
+    if (state->records == 0)
+        return;
+    emit_memory(cache, LEA, state->loan.cursor,
+                AT(state->loan.cursor, state->records * sizeof(uint64_t)));
+    state->unchecked += state->records;
+    state->records = 0;
+    emit_mark(cache);
+}
+
+void emit_exit(struct code_cache *cache, enum exit_reason reason, uint32_t offset)
+{
+    const uint8_t *halves = (const uint8_t *)&cache->next_address;
+    emit_loan(cache, NO_LOAN);
+    emit_store_32(cache, VARIABLE(&cache->exit), offset << EXIT_REASON_BITS | reason);
+    emit_store_32(cache, VARIABLE(halves), cache->state.address);
+    emit_store_32(cache, VARIABLE(halves + 4), cache->state.address >> 32);
+    emit_jump(cache, cache->switch_offset);
+}
+
+static void move_rcx(struct code_cache *cache, enum general_register to)
+{
+    emit_move(cache, to, cache->state.rcx_register);
+    cache->state.rcx_register = to;
+    emit_mark(cache);
+}
+
+void emit_head(struct code_cache *cache, struct block_slot *block)
+{
+    uint32_t full = cache->length;
+    emit_new_state(cache, block->address, block->loan);
+    cache->state.rcx_register = block->loan.scratch;
+    emit_mark(cache);
+    move_rcx(cache, RCX);
+    emit_exit(cache, EXIT_OBSERVE, 0);
+
+    /* The top byte of cursor - limit turns from 255 to 0 when the limit is reached. */
+    block->head = cache->length;
+    emit_new_state(cache, block->address, block->loan);
+    move_rcx(cache, block->loan.scratch);
+    emit_memory(cache, LEA_32, RCX, AT(block->loan.cursor, (int32_t)-code_cache_limit(cache)));
+    EMIT(cache, 0x0f, 0xc9, 0x0f, 0xb6, 0xc9);     /* bswap ecx; movzx ecx, cl */
+    EMIT(cache, 0xe3, full - (cache->length + 2)); /* jrcxz */
+    move_rcx(cache, RCX);
+    block->body = cache->length;
+    cache->state.unchecked = block->unchecked;
+}
+
+/* A cycle of blocks that makes an access exceeds what one of them allows for, and so is checked. */
+uint32_t passage_from(struct code_cache *cache, struct mark state, const struct block_slot *block)
+{
+    uint32_t target = state.unchecked <= block->unchecked ? block->body : block->head;
+    if (state.loan.cursor == block->loan.cursor && state.loan.scratch == block->loan.scratch)
+        return target;
+    uint32_t offset = cache->length;
+    emit_new_state(cache, block->address, state.loan);
+    emit_loan(cache, block->loan);
+    emit_jump(cache, target);
+    return offset;
+}
+
+uint32_t passage_from_dispatcher(struct code_cache *cache, struct block_slot *block)
+{
+    if (!block->clean_entry)
+        block->clean_entry =
+            passage_from(cache, (struct mark){.loan = NO_LOAN, .unchecked = UINT16_MAX}, block);
+    return block->clean_entry;
+}
+
+static void emit_indirect_state(struct code_cache *cache)
+{
+    emit_new_state(cache, 0, USUAL_LOAN);
+    cache->state.spilled |= 1 << RCX;
+    emit_mark(cache);
+}
+
+void emit_indirect_jump(struct code_cache *cache, enum exit_reason reason)
+{
+    enum general_register base = USUAL_LOAN.scratch;
+    emit_new_state(cache, 0, USUAL_LOAN);
+    emit_spill(cache, 1 << RCX);
+    emit_store_32(cache, VARIABLE(&cache->exit), reason);
+    emit_memory(cache, LOAD, RCX, VARIABLE(&cache->next_address));
+    EMIT(cache, 0x0f, 0xb7, 0xc9); /* movzx ecx, cx */
+    emit_memory(cache, LEA, base, VARIABLE(cache->code));
+    int32_t table = (const uint8_t *)cache->indirect - cache->code;
+    emit_memory(cache, LOAD_32, RCX, INDEXED(base, RCX, sizeof(uint32_t), table));
+    emit_memory(cache, LEA, RCX, INDEXED(base, RCX, 1, 0));
+    EMIT(cache, 0xff, 0xe1); /* jmp rcx */
+}
+
+uint32_t passage_from_table(struct code_cache *cache, struct block_slot *block)
+{
+    if (block->indirect_entry)
+        return block->indirect_entry;
+    block->indirect_entry = cache->length;
+    emit_indirect_state(cache);
+    emit_memory(cache, LOAD, RCX, VARIABLE(&cache->next_address));
+    emit_constant(cache, USUAL_LOAN.scratch, -block->address);
+    emit_memory(cache, LEA, RCX, INDEXED(USUAL_LOAN.scratch, RCX, 1, 0));
+    EMIT(cache, 0xe3, 5); /* jrcxz over the next jump */
+    emit_jump(cache, MISS_OFFSET);
+    emit_loan(cache, block->loan);
+    emit_jump(cache, block->head);
+    return block->indirect_entry;
+}
+
+static void shift_stack(struct code_cache *cache, uint8_t bytes)
+{
+    cache->state.stack_shift += bytes;
+    emit_mark(cache);
+}
+
+void passages_reset(struct code_cache *cache)
+{
+    code_cache_empty(cache);
+    emit_indirect_state(cache);
+    emit_loan(cache, NO_LOAN);
+    cache->switch_offset = cache->length;
+    emit_memory(cache, LEA, RSP, AT(RSP, -RED_ZONE));
+    shift_stack(cache, RED_ZONE);
+    emit_push(cache, &cache->next_address);
+    shift_stack(cache, 8);
+    emit_push(cache, &cache->engine);
+    shift_stack(cache, 8);
+    emit_jump_through(cache, &cache->engine_switch);
+}

@@ -1,0 +1,31 @@
+/* The code between blocks: from one to another, and to and from the dispatcher. */
+#ifndef RANKPROF_ACCESS_PASSAGES_H
+#define RANKPROF_ACCESS_PASSAGES_H
+
+#include "access/engine/code_cache.h"
+
+/* Empties the cache, and emits the code that all blocks share. */
+void passages_reset(struct code_cache *cache);
+
+/* These return where to go in order to run the block, and emit what that needs. The first is for
+ * the dispatcher, the second for the table of indirect branches, the third for a direct branch. */
+uint32_t passage_from_dispatcher(struct code_cache *cache, struct block_slot *block);
+uint32_t passage_from_table(struct code_cache *cache, struct block_slot *block);
+uint32_t passage_from(struct code_cache *cache, struct mark state, const struct block_slot *block);
+
+/* Borrows these registers, and returns the others. The scratch register loses its value. */
+void emit_loan(struct code_cache *cache, struct loan loan);
+
+/* Moves the cursor past the records that have been written. */
+void emit_advance(struct code_cache *cache);
+
+/* Hands over to engine_dispatch, which is told `offset`. No record may lie beyond the cursor. */
+void emit_exit(struct code_cache *cache, enum exit_reason reason, uint32_t offset);
+
+/* Emits the head of a block whose address and loan are set, and sets its offsets. */
+void emit_head(struct code_cache *cache, struct block_slot *block);
+
+/* Jumps to the translation of next_address. The loan must be the usual one. */
+void emit_indirect_jump(struct code_cache *cache, enum exit_reason reason);
+
+#endif
