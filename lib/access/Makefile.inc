@@ -1,6 +1,7 @@
 include lib/analysis/memory/Makefile.inc
 
 ENGINE_SOURCES = \
+	lib/access/clock.h \
 	lib/access/engine/code_cache.c lib/access/engine/code_cache.h \
 	lib/access/engine/engine.c lib/access/engine/engine.h \
 	lib/access/engine/instruction.c lib/access/engine/instruction.h \
@@ -26,6 +27,7 @@ lib_librankprof_access_la_SOURCES = \
 	%D%/pace.c %D%/pace.h \
 	%D%/schedule.c %D%/schedule.h \
 	%D%/sharing.c %D%/sharing.h \
+	%D%/system_calls.c %D%/system_calls.h \
 	%D%/tally.c %D%/tally.h \
 	%D%/watcher.c %D%/watcher.h
 # Every processor that the engine accepts has this instruction.

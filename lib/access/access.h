@@ -3,8 +3,8 @@
 #define RANKPROF_ACCESS_ACCESS_H
 
 #include <dlfcn.h>
-#include <time.h>
 
+#include "access/clock.h"
 #include "record/attributes.h"
 #include "record/extension.h"
 
@@ -34,18 +34,6 @@ extern const struct recorder_services *services;
 
 #define SAVE_ROW(encoder, name, ...) \
     services->encoder_row(encoder, TABLE_##name, &(struct name##_row){__VA_ARGS__})
-
-enum {
-    MICROSECOND = 1000,
-    MILLISECOND = 1000 * MICROSECOND,
-};
-
-static inline uint64_t nanoseconds(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000 * MILLISECOND + now.tv_nsec;
-}
 
 /* A number below 2^bits. */
 static inline size_t hash_bits(uint64_t key, unsigned bits)

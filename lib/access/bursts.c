@@ -74,17 +74,19 @@ static void tick(struct watcher *watcher, ucontext_t *context)
     }
     bool in_program = is_in_program(watcher, context);
     if (watcher->state == BURST_SUSPENDED) {
-        if (!in_program && watcher_may_burst())
+        if (!in_program && watcher_may_burst(watcher))
             return;
         watcher_end_burst(watcher);
     }
     uint64_t time = watcher_account(watcher);
+    bool may_burst = watcher_may_burst(watcher);
+    if (!may_burst)
+        watcher_end_turn(watcher);
     if (!in_program || watchers_held)
         return;
     watcher->unseen_time += time;
     watcher->totals.native_time += time;
-    if (watcher_may_burst()) {
-        watcher->stage = STAGE_NEW;
+    if (may_burst) {
         watcher->state = BURST_RUNNING;
         watcher->thread->in_burst = true;
         engine_enter_context(watcher->engine, context);
@@ -193,8 +195,18 @@ static void thread_began(struct thread_state *thread)
 /* No burst runs in here: the recorder reaches this by a call into librankprof.so. */
 static void end_own_burst(struct watcher *watcher)
 {
-    if (watcher && watcher_resume(watcher))
-        watcher_end_burst(watcher);
+    if (!watcher)
+        return;
+    /* A tick leaves a running burst alone. */
+    enum burst_state state = atomic_exchange(&watcher->state, BURST_RUNNING);
+    if (state == BURST_RUNNING)
+        return;
+    if (state == BURST_SUSPENDED)
+        watcher->totals.burst_time += watcher_account(watcher);
+    else
+        watcher_account(watcher);
+    watcher_end_turn(watcher);
+    watcher_end_burst(watcher);
 }
 
 static void thread_ends(struct thread_state *thread)

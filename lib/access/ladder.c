@@ -5,13 +5,33 @@
 #include <string.h>
 
 #define EACH_WAY UINT64_C(0x1111111111111111)
+#define MOST_PER_OUTCOME 16.0
+
+enum {
+    LAST_PARTLY_JUDGED = 5, /* 1 MiB, which a short burst nearly fills; long ones judge the rest */
+};
 
 void ladder_empty(struct ladder *ladder)
 {
     ladder->burst++;
-    ladder->counting = ladder->late = false;
+    ladder->counting = ladder->under_way = ladder->late = false;
     ladder->new_lines = 0;
     memset(ladder->deepest_hits, 0, sizeof ladder->deepest_hits);
+}
+
+/* A large cache fills late in a burst, and sooner where misses are many. So its outcomes stand for
+ * all the accesses that would have reached it, unless they are too few for that. */
+void ladder_weigh(struct ladder *ladder, double weight, double weights[CACHE_RUNGS])
+{
+    double reaching = (double)ladder->missed[0];
+    for (unsigned rung = 1; rung < CACHE_RUNGS; rung++) {
+        double each = ladder->judged[rung] ? reaching / (double)ladder->judged[rung] : 1;
+        each = each < 1 ? 1 : each > MOST_PER_OUTCOME ? MOST_PER_OUTCOME : each;
+        weights[rung] = weight * each;
+        reaching = (double)ladder->missed[rung] * each;
+    }
+    memset(ladder->judged, 0, sizeof ladder->judged);
+    memset(ladder->missed, 0, sizeof ladder->missed);
 }
 
 static struct cache_set *set_of(struct ladder *ladder, unsigned rung, uint32_t tag, unsigned side)
@@ -118,26 +138,47 @@ static void catch_up(struct ladder *ladder, const struct cache_set *set, unsigne
     ladder->deepest_hits[side] = 0;
 }
 
-/* Goes on from a miss in the smallest cache. Only a full set tells hits and misses apart without
- * bias: in any other, a miss may be due to the burst's cold start. */
-static void climb(struct ladder *ladder, struct tally *tally, struct line_access access)
+/* A set that is not full has been searched only so far beyond the lines of the full one below.
+ * Returns true with that share as its chance. */
+static bool was_searched(const struct cache_set *set, const struct cache_set *below, unsigned rung,
+                         uint32_t tag)
+{
+    unsigned known = 0; /* the set below has the line already */
+    for (unsigned way = 0; way < CACHE_WAYS; way++)
+        known += below->tags[way] != tag && ((below->tags[way] ^ tag) & ((1U << rung) - 1)) == 0;
+    return known + hash_bits(tag, 16) * (CACHE_WAYS - known) / (1 << 16) < set->filled;
+}
+
+/* Goes on from a miss in the smallest cache. In a set that is not full, a miss may be due to the
+ * burst's cold start. But the sets that fill first are those with the fewest hits, so a half-full
+ * one counts in part, once the instruction has had hits in that cache. */
+static void climb(struct ladder *ladder, struct tally *tally, struct line_access access,
+                  bool was_full)
 {
     struct rung_counts *counts = tally_rungs(tally, access.site);
     uint32_t tag = access.line / SMALLEST_SETS;
     unsigned side = access.line % SAMPLED_SETS;
     for (unsigned rung = 1; rung < CACHE_RUNGS; rung++) {
         struct cache_set *set = set_of(ladder, rung, tag, side);
-        bool full = set->filled == CACHE_WAYS;
+        bool full = set->filled == CACHE_WAYS,
+             in_part = was_full && ladder->under_way && rung <= LAST_PARTLY_JUDGED;
+        bool judged = ladder->counting && (full || ladder->late);
         int way = find_way(set, tag);
         if (way < 0) {
-            counts[rung].misses += full;
-            counts[rung].unsure += !full && ladder->late;
+            const uint32_t *seen = counts[rung].in_burst;
+            if (!judged && in_part && seen[NARROW_HIT] + seen[WIDE_HIT] > 0)
+                judged = was_searched(set, set_of(ladder, rung - 1, tag, side), rung, tag);
+            counts[rung].in_burst[full ? MISS : UNSURE] += judged;
+            ladder->judged[rung] += judged;
+            ladder->missed[rung] += judged;
             fetch(ladder, tally, rung, set, access);
+            was_full = full;
             continue;
         }
+        judged |= in_part;
+        ladder->judged[rung] += judged;
         unsigned age = promote(set, way);
-        if (full || ladder->late)
-            ++*(age < NARROW_WAYS ? &counts[rung].narrow_hits : &counts[rung].wide_hits);
+        counts[rung].in_burst[age < NARROW_WAYS ? NARROW_HIT : WIDE_HIT] += judged;
         link_reuse(tally, access, rung, &set->uses[way]);
         if (age > 0)
             refresh_above(ladder, rung, tag, side);
@@ -155,8 +196,9 @@ void ladder_access(struct ladder *ladder, struct tally *tally, struct line_acces
     unsigned age = way < 0 ? CACHE_WAYS : promote(set, way);
     if (way < 0) {
         catch_up(ladder, set, side);
+        bool full = set->filled == CACHE_WAYS;
         way = (int)fetch(ladder, tally, 0, set, access);
-        climb(ladder, tally, access);
+        climb(ladder, tally, access, full);
     } else {
         ladder->deepest_hits[side] =
             age > ladder->deepest_hits[side] ? age : ladder->deepest_hits[side];
@@ -169,6 +211,7 @@ void ladder_access(struct ladder *ladder, struct tally *tally, struct line_acces
     if (age >= NARROW_WAYS && ladder->counting) {
         struct access_site *site = tally_visit(tally, access.site);
         site->burst.narrow_fetches++;
+        ladder->missed[0] += age == CACHE_WAYS;
         site->burst.fetches += age == CACHE_WAYS;
         site->data_address = address_of_access(access);
     }

@@ -12,7 +12,7 @@
 
 enum {
     SMALLEST_SETS = SMALLEST_CACHE_BYTES / CACHE_LINE_BYTES / CACHE_WAYS,
-    SAMPLED_SETS = 2,
+    SAMPLED_SETS = 1,
     WORD_BYTES = 4, /* the use of a line is known in pieces of this size */
 };
 
@@ -51,14 +51,21 @@ struct cache_set {
 
 struct ladder {
     uint32_t burst;
-    bool counting; /* the smallest cache is warm */
-    bool late;     /* so much has been seen that a set which is not full counts too */
+    bool counting;  /* the smallest cache is warm */
+    bool under_way; /* the first rush of new lines is over */
+    bool late;      /* so much has been seen that a set which is not full counts too */
     uint64_t new_lines;
+    /* Of this burst: the outcomes that were counted at each rung, and the misses among them. */
+    uint64_t judged[CACHE_RUNGS], missed[CACHE_RUNGS];
     unsigned deepest_hits[SAMPLED_SETS]; /* by age, since the last miss in the smallest cache */
     struct cache_set sets[SAMPLED_SETS << CACHE_RUNGS];
 };
 
 void ladder_empty(struct ladder *ladder);
+
+/* Sets how many accesses of the burst an outcome at each rung stands for, times `weight`, and
+ * forgets the outcomes. */
+void ladder_weigh(struct ladder *ladder, double weight, double weights[CACHE_RUNGS]);
 
 /* The line must belong to one of two neighbouring sets, the same two since the ladder was emptied.
  */

@@ -10,12 +10,14 @@ enum {
     SET_PERIOD = SMALLEST_SETS * CACHE_LINE_BYTES,
     SAMPLE_BYTES = SAMPLED_SETS * CACHE_LINE_BYTES,
     ONE_IN = SMALLEST_SETS / SAMPLED_SETS,
+    CODE_PIECE = 512,
     WARM_UP = 8 << 10,
     LEAST_COUNTED = 16 << 10,
     CHECKPOINT = 1 << 20,
     /* A burst is late once this few accesses meet a new line, or after this much CPU time. */
     SETTLED_ONE_IN = 4096,
-    LATE = 64 * MILLISECOND,
+    LATE = 48 * MILLISECOND,
+    FILLING = 64 << 10, /* accesses in which most code fills the smallest cache, and to spare */
 };
 
 void observer_begin(struct observer *observer, uint64_t round, bool has_company)
@@ -23,7 +25,8 @@ void observer_begin(struct observer *observer, uint64_t round, bool has_company)
     /* Any few rounds in a row are spread evenly, for data with a stride of a power of two. */
     observer->first_set = round % ONE_IN * SAMPLED_SETS;
     observer->has_company = has_company;
-    observer->accesses = observer->counted = observer->examined = observer->checkpoint = 0;
+    observer->checkpoint = observer->accesses;
+    observer->warm = observer->accesses + WARM_UP;
     observer->until_examined = (int)hash_bits(round, 2);
     observer->began = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     ladder_empty(&observer->ladder);
@@ -33,6 +36,7 @@ void observer_begin(struct observer *observer, uint64_t round, bool has_company)
 static uint64_t are_near(const uint64_t *records, uint32_t start)
 {
     __m128i lows[4];
+#pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++) {
         const float *pair = (const float *)&records[4 * i];
         __m128 low = _mm_shuffle_ps(_mm_loadu_ps(pair), _mm_loadu_ps(pair + 4), 0x88);
@@ -129,6 +133,7 @@ static void check_whether_late(struct observer *observer)
     struct ladder *ladder = &observer->ladder;
     ladder->late = ladder->new_lines * ONE_IN * SETTLED_ONE_IN < CHECKPOINT ||
                    nanoseconds(CLOCK_THREAD_CPUTIME_ID) - observer->began >= LATE;
+    ladder->under_way = true;
     ladder->new_lines = 0;
     observer->checkpoint = observer->accesses;
 }
@@ -147,18 +152,28 @@ void observer_take(struct observer *observer, const uint64_t *records, size_t co
         examine(observer, records, count);
         /* At random, so as not to keep step with a loop; a short batch has the same chance. */
         uint64_t batch = observer->batch;
-        observer->until_examined = (int)hash_bits(batch * batch, 6);
+        observer->until_examined = (int)hash_bits(batch * batch, 5);
     }
     observer->accesses += count;
-    observer->ladder.counting = observer->accesses >= WARM_UP;
+    observer->ladder.counting = observer->accesses >= observer->warm;
     if (observer->accesses - observer->checkpoint >= CHECKPOINT)
         check_whether_late(observer);
+}
+
+bool observer_meets_new_code(struct observer *observer, uintptr_t place)
+{
+    bool *traced = &observer->traced_code[hash_bits(place / CODE_PIECE, TRACED_CODE_BITS)];
+    bool is_new = !*traced;
+    *traced = true;
+    return is_new;
 }
 
 void observer_take_place(struct observer *observer, uintptr_t place, bool traced)
 {
     if (traced && !observer->ladder.counting)
         return;
+    if (traced)
+        observer_meets_new_code(observer, place);
     ++*(traced ? &observer->traced_places : &observer->counted_places);
     struct link_key key = {.frame = frame_of_address(place),
                            .link = traced ? LINK_TRACED_PLACE : LINK_COUNTED_PLACE};
@@ -192,18 +207,30 @@ static void name_data(struct observer *observer, const struct code_map *map, uin
         tally_link(&observer->tally, key);
 }
 
-bool observer_end(struct observer *observer, const struct code_map *map, double unseen)
+/* In a burst that is short for a cache, only phases with many misses fill it. So such a burst
+ * decides little about that cache, unless it alone has seen the instruction. */
+static void favour_long_bursts(const struct observer *observer, double weights[CACHE_RUNGS])
+{
+    for (unsigned rung = 1; rung < CACHE_RUNGS; rung++) {
+        double part = (double)observer->accesses / (FILLING << rung);
+        weights[rung] *= part < 1 ? part * part * part : 1;
+    }
+}
+
+bool observer_end(struct observer *observer, const struct code_map *map, struct burst_reach reach)
 {
     struct tally *tally = &observer->tally;
     struct burst_weights weights = {0};
     bool counts = observer->counted >= LEAST_COUNTED && observer->examined > 0;
     if (counts) {
-        double all = unseen + (double)observer->accesses;
+        double all = reach.traced + (double)observer->accesses;
         weights.observed = (double)observer->accesses / (double)observer->examined;
         weights.examined = all / (double)observer->examined;
         weights.sampled = all / (double)observer->counted * ONE_IN;
         weights.counted_place =
-            observer->counted_places ? all / (double)observer->counted_places : 0;
+            observer->counted_places
+                ? (reach.counted + (double)observer->accesses) / (double)observer->counted_places
+                : 0;
         weights.traced_place = observer->traced_places ? all / (double)observer->traced_places : 0;
     }
     observer->counted_places = observer->traced_places = 0;
@@ -212,6 +239,9 @@ bool observer_end(struct observer *observer, const struct code_map *map, double 
         if (site->data_address && site->burst.accesses > 0)
             name_data(observer, map, tally->listed[i]);
     }
-    tally_end_burst(tally, weights);
+    ladder_weigh(&observer->ladder, weights.sampled, weights.outcome);
+    favour_long_bursts(observer, weights.outcome);
+    tally_end_burst(tally, &weights);
+    observer->accesses = observer->counted = observer->examined = 0;
     return counts;
 }

@@ -1,12 +1,16 @@
 /* Turns a thread's batches of records into its tally. Async-signal-safe.
  *
- * Two samples are drawn. The accesses to one set in 16 go through the ladder of caches. One batch
- * in 32 is examined whole, for counts, strides and contention. */
+ * Two samples are drawn. The accesses to one set in 32 go through the ladder of caches. One batch
+ * in 16 is examined whole, for counts, strides and contention. */
 #ifndef RANKPROF_ACCESS_OBSERVER_H
 #define RANKPROF_ACCESS_OBSERVER_H
 
 #include "access/code_map.h"
 #include "access/sharing.h"
+
+enum {
+    TRACED_CODE_BITS = 14
+};
 
 /* Zeroed memory, with the sharer's thread and the stack's bounds set, is ready. */
 struct observer {
@@ -19,9 +23,11 @@ struct observer {
     uint64_t accesses;  /* of this burst */
     uint64_t counted;   /* those after the warm-up */
     uint64_t examined;
+    uint64_t warm;                          /* the value of `accesses` at which the warm-up ends */
     uint64_t counted_places, traced_places; /* since the last burst ended */
     uint64_t checkpoint; /* accesses when the ladder's new lines were last looked at */
     uint64_t began;      /* in CPU time */
+    bool traced_code[1 << TRACED_CODE_BITS]; /* by a hash of its address */
     struct sharer sharer;
     struct ladder ladder;
     struct tally tally;
@@ -36,8 +42,17 @@ void observer_take(struct observer *observer, const uint64_t *records, size_t co
 /* Takes a place that the program had reached at a random access. */
 void observer_take_place(struct observer *observer, uintptr_t place, bool traced);
 
-/* Counts the burst for its own accesses and `unseen` others. Returns false, and counts nothing, if
+/* Whether no burst has traced the code near the place. The caller then must. */
+bool observer_meets_new_code(struct observer *observer, uintptr_t place);
+
+/* The accesses, beside the traced ones, that the two kinds of stretch in a burst stand for. */
+struct burst_reach {
+    double traced;
+    double counted;
+};
+
+/* Counts the burst. Returns false, and counts nothing, if
  * it was too short. */
-bool observer_end(struct observer *observer, const struct code_map *map, double unseen);
+bool observer_end(struct observer *observer, const struct code_map *map, struct burst_reach reach);
 
 #endif

@@ -11,23 +11,31 @@
 
 struct stretch {
     uint64_t accesses;
-    uint64_t time;
+    uint64_t time; /* without the engine's overhead */
 };
 
 /* A zeroed pace is ready. */
 struct pace {
     struct stretch all;
-    struct stretch clean; /* without the first intervals, and those in which code was translated */
+    struct stretch settled; /* without the first intervals */
+    uint64_t spent;         /* the time of all, with the overhead */
+    uint64_t untimed;       /* accesses in the interval that has begun */
     uint64_t last_time;
-    uint64_t last_translations;
+    uint64_t last_overhead;
 };
 
-/* Ends an interval with this many accesses; one with none is not timed. */
-void pace_add(struct pace *pace, size_t accesses, uint64_t translations);
+/* Begins an interval. `overhead` is engine_overhead, also below. */
+void pace_begin(struct pace *pace, uint64_t overhead);
+
+/* Adds accesses to the interval. It ends once it is long, or unless the counting `goes_on`. */
+void pace_add(struct pace *pace, size_t accesses, bool goes_on, uint64_t overhead);
 
 bool pace_is_known(const struct pace *pace);
 
 /* 0 if nothing was measured. */
 double pace_value(const struct pace *pace);
+
+/* The time that counting has added to the run, by estimate. */
+uint64_t pace_cost(const struct pace *pace);
 
 #endif

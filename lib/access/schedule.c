@@ -1,38 +1,39 @@
-/* Many short windows find the program's phases; a few longer ones fill the large caches. */
+/* Many short windows find the program's phases; a few long ones fill the large caches. */
 #include "access/schedule.h"
 
 #include "access/access.h"
 
 enum {
-    COUNTING = 10800 * MICROSECOND,
+    ROUNDS = 45, /* with one long window; odd, so that it meets every sample of sets */
+    PACING = 4500 * MICROSECOND,
+    TRACING = 5500 * MICROSECOND,
+    COUNTING = 13 * MILLISECOND,
+    WINDOW = PACING + TRACING + COUNTING,
+    LONGER = 90 * MILLISECOND,
 };
-
-/* In milliseconds. Their number is odd, so that the longest meets every sample of sets. */
-static const uint8_t lengths[] = {12, 12, 12, 12, 12, 40, 12, 12, 12,
-                                  12, 12, 40, 12, 12, 12, 12, 128};
 
 bool schedule_counts(double budget)
 {
     return budget < 1;
 }
 
-struct window schedule_window(double budget, uint64_t now)
+struct moment schedule_moment(double budget, uint64_t now)
 {
-    const uint64_t rounds = sizeof lengths;
-    uint64_t open = 0;
-    for (size_t i = 0; i < rounds; i++)
-        open += lengths[i] * MILLISECOND;
-    uint64_t pause = (uint64_t)((double)open / budget) / rounds;
-    uint64_t cycle = open + rounds * pause;
-    uint64_t place = 0, since = now % cycle;
-    for (; since >= pause + lengths[place] * MILLISECOND; place++)
-        since -= pause + lengths[place] * MILLISECOND;
-    uint64_t round = now / cycle * rounds + place;
+    uint64_t cost = schedule_counts(budget) ? TRACING + COUNTING_ALLOWANCE : WINDOW;
+    uint64_t native = (uint64_t)((double)(cost + LONGER / ROUNDS) / budget);
+    uint64_t pause = native - (WINDOW - cost), period = pause + WINDOW;
+    uint64_t cycle = ROUNDS * period + LONGER, since = now % cycle;
+    uint64_t place = since / period < ROUNDS ? since / period : ROUNDS - 1;
+    uint64_t tracing = TRACING + (place == ROUNDS - 1 ? LONGER : 0);
+    struct moment moment = {.round = now / cycle * ROUNDS + place};
     /* The window comes early by a random amount, so as not to keep step with the program. */
-    uint64_t start = pause - pause / 2 * hash_bits(round * round, 8) / 256;
-    return (struct window){
-        .round = round,
-        .open = since >= start && since < start + lengths[place] * MILLISECOND,
-        .for_counting = schedule_counts(budget) && since < start + COUNTING,
-    };
+    uint64_t start = pause - pause / 2 * hash_bits(moment.round * moment.round, 8) / 256;
+    since -= place * period + start;
+    if (since >= PACING + tracing + COUNTING)
+        moment.part = PART_PAUSE;
+    else if (!schedule_counts(budget) || since - PACING < tracing)
+        moment.part = PART_TRACING;
+    else
+        moment.part = since < PACING ? PART_PACING : PART_COUNTING;
+    return moment;
 }

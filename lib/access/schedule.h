@@ -6,12 +6,24 @@
 #define RANKPROF_ACCESS_SCHEDULE_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
-struct window {
-    uint64_t round; /* a pause and then a window */
-    bool open;
-    bool for_counting; /* its first part, in which accesses are only counted */
+#include "access/clock.h"
+
+enum {
+    /* What the counting in a window may add to the run. The tracing is charged in full. */
+    COUNTING_ALLOWANCE = 4 * MILLISECOND,
+};
+
+enum round_part {
+    PART_PAUSE,
+    PART_PACING, /* each thread joins at its next tick, and counts accesses */
+    PART_TRACING,
+    PART_COUNTING, /* for as long as the allowance lasts */
+};
+
+struct moment {
+    uint64_t round;
+    enum round_part part;
 };
 
 /* Tracing covers so little of a run that a short phase gets too much weight or none. Counting is
@@ -19,8 +31,8 @@ struct window {
  * the accesses. With a large budget, tracing alone covers enough. */
 bool schedule_counts(double budget);
 
-/* `budget` is the most time that the windows may add, as a share of the pauses; it may be
+/* `budget` is the most time that the windows may add, as a share of the native time; it may be
  * infinite. `now` is in nanoseconds since 1970. */
-struct window schedule_window(double budget, uint64_t now);
+struct moment schedule_moment(double budget, uint64_t now);
 
 #endif

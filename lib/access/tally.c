@@ -114,23 +114,37 @@ void tally_pending_link(struct tally *tally, struct link_key key, uint32_t count
     link->pending += count;
 }
 
-static double weight_of(enum access_link link, struct burst_weights weights)
+static double weight_of(enum access_link link, const struct burst_weights *weights)
 {
     if (link == LINK_COUNTED_PLACE || link == LINK_TRACED_PLACE)
-        return link == LINK_COUNTED_PLACE ? weights.counted_place : weights.traced_place;
-    return link >= LINK_TRANSFER ? weights.sampled : weights.examined;
+        return link == LINK_COUNTED_PLACE ? weights->counted_place : weights->traced_place;
+    return link >= LINK_TRANSFER ? weights->sampled : weights->examined;
 }
 
-void tally_end_burst(struct tally *tally, struct burst_weights weights)
+static void weigh_outcomes(struct rung_counts *rungs, const double weights[CACHE_RUNGS])
 {
+    for (unsigned rung = 1; rungs && rung < CACHE_RUNGS; rung++) {
+        struct rung_counts *counts = &rungs[rung];
+        for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++) {
+            counts->weighted[outcome] += (float)(counts->in_burst[outcome] * weights[rung]);
+            counts->outcomes += weights[rung] > 0 ? counts->in_burst[outcome] : 0;
+            counts->in_burst[outcome] = 0;
+        }
+    }
+}
+
+void tally_end_burst(struct tally *tally, const struct burst_weights *weights)
+{
+    weigh_outcomes(tally->sites[OTHER_SITES].rungs, weights->outcome);
     for (; tally->listed_count > 0; tally->listed_count--) {
         uint16_t number = tally->listed[tally->listed_count - 1];
         struct access_site *site = &tally->sites[number];
         tally_frame(tally, number);
-        site->observed += site->burst.accesses * weights.observed;
-        site->accesses += site->burst.accesses * weights.examined;
-        site->fetches += site->burst.fetches * weights.sampled;
-        site->narrow_fetches += site->burst.narrow_fetches * weights.sampled;
+        site->observed += site->burst.accesses * weights->observed;
+        site->accesses += site->burst.accesses * weights->examined;
+        site->fetches += site->burst.fetches * weights->sampled;
+        site->narrow_fetches += site->burst.narrow_fetches * weights->sampled;
+        weigh_outcomes(site->rungs, weights->outcome);
         site->burst = (struct burst_counts){0};
         site->data_address = 0;
         site->listed = false;
@@ -146,11 +160,21 @@ static void save_rungs(const struct access_site *site, struct encoder *encoder)
 {
     for (unsigned rung = 0; rung < CACHE_RUNGS; rung++) {
         struct rung_counts counts = site->rungs[rung];
-        if (counts.narrow_hits || counts.wide_hits || counts.misses || counts.unsure ||
-            counts.evictions)
+        /* The outcomes keep their number, which tells how far to trust them. */
+        double all = 0, below = 0;
+        uint64_t shared = 0, outcomes[OUTCOMES];
+        for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++)
+            all += counts.weighted[outcome];
+        for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++) {
+            below += counts.weighted[outcome];
+            outcomes[outcome] =
+                all > 0 ? (uint64_t)(below / all * (double)counts.outcomes + 0.5) - shared : 0;
+            shared += outcomes[outcome];
+        }
+        if (counts.outcomes || counts.evictions)
             SAVE_ROW(encoder, access_rungs, .frame = site->frame, .kind = site->kind, .rung = rung,
-                     .narrow_hits = counts.narrow_hits, .wide_hits = counts.wide_hits,
-                     .misses = counts.misses, .unsure = counts.unsure,
+                     .narrow_hits = outcomes[NARROW_HIT], .wide_hits = outcomes[WIDE_HIT],
+                     .misses = outcomes[MISS], .unsure = outcomes[UNSURE],
                      .evictions = counts.evictions, .used_bytes = counts.used_bytes,
                      .writebacks = counts.writebacks, .written_bytes = counts.written_bytes,
                      .unread = counts.unread, .region = site->region);

@@ -16,9 +16,19 @@ enum {
     OTHER_SITES = 1, /* stands for the instructions that came after the limit */
 };
 
-/* See the access_rungs table. */
+/* What became of an access that reached a rung. See the access_rungs table, also for the next. */
+enum outcome {
+    NARROW_HIT,
+    WIDE_HIT,
+    MISS,
+    UNSURE,
+    OUTCOMES,
+};
+
 struct rung_counts {
-    uint64_t narrow_hits, wide_hits, misses, unsure;
+    uint32_t in_burst[OUTCOMES];
+    float weighted[OUTCOMES]; /* of the bursts that have ended */
+    uint64_t outcomes;        /* how many lie behind those */
     uint64_t evictions, used_bytes, writebacks, written_bytes, unread;
 };
 
@@ -119,10 +129,11 @@ struct burst_weights {
     double sampled;
     double counted_place;
     double traced_place;
+    double outcome[CACHE_RUNGS];
 };
 
 /* Adds the burst's counts to the totals, and clears them. */
-void tally_end_burst(struct tally *tally, struct burst_weights weights);
+void tally_end_burst(struct tally *tally, const struct burst_weights *weights);
 
 /* The estimates are multiplied by `scale`. */
 void tally_save(const struct tally *tally, double scale, struct encoder *encoder);

@@ -1,30 +1,36 @@
 /* The engine's client: leads a burst through its stages, and weighs it when it ends. */
 #include "access/watcher.h"
 
-#include <linux/futex.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
 
 #include "access/bursts.h"
 #include "access/handlers.h"
 #include "access/schedule.h"
+#include "access/system_calls.h"
 #include "record/sites.h"
+
+enum {
+    GLIMPSE_BATCHES = 96,
+};
 
 _Atomic unsigned watchers_held;
 _Atomic unsigned watchers_alive;
 static double budget;
 
-static struct window window_now(void)
+static struct moment moment_now(const struct watcher *watcher)
 {
-    struct window window = schedule_window(budget, nanoseconds(CLOCK_REALTIME));
-    window.open &= !watchers_held;
-    return window;
+    const struct turn *turn = &watcher->turn;
+    struct moment moment = schedule_moment(budget, nanoseconds(CLOCK_REALTIME));
+    bool may_count = moment.round == turn->round &&
+                     turn->preparation + pace_cost(&turn->pace) < COUNTING_ALLOWANCE;
+    if (watchers_held || (moment.part == PART_COUNTING && !may_count))
+        moment.part = PART_PAUSE;
+    return moment;
 }
 
-bool watcher_may_burst(void)
+bool watcher_may_burst(const struct watcher *watcher)
 {
-    return window_now().open;
+    return moment_now(watcher).part != PART_PAUSE;
 }
 
 bool watcher_in_call(const struct watcher *watcher)
@@ -47,18 +53,24 @@ static void set_after_call(struct watcher *watcher, void (*after_call)(void))
         watcher->thread->calls->after_call = after_call;
 }
 
-static void weigh_burst(struct watcher *watcher)
+static void weigh_turn(struct watcher *watcher)
 {
     struct observer *observer = &watcher->observer;
-    double pace = pace_value(&watcher->pace);
-    watcher->stage = STAGE_NEW;
+    double pace = pace_value(&watcher->turn.pace);
     watcher->totals.burst_time += watcher_account(watcher);
-    double unseen = pace * (double)watcher->unseen_time + (double)watcher->unseen_accesses;
-    watcher->unseen_accesses += observer->accesses;
-    if (!observer_end(observer, &watcher->map, unseen))
+    /* A trace is like what came just before it, and the counted stretches like their mean. */
+    double time = (double)watcher->unseen_time;
+    struct burst_reach reach = {
+        .traced = watcher->turn.tracing_pace * time +
+                  watcher->turn.tracing_pace / pace * (double)watcher->unseen_accesses,
+        .counted = pace * time + (double)watcher->unseen_accesses,
+    };
+    uint64_t traced = observer->accesses;
+    watcher->unseen_accesses += traced;
+    if (!observer_end(observer, &watcher->map, reach))
         return;
     watcher->totals.bursts++;
-    watcher->totals.observed += observer->accesses;
+    watcher->totals.observed += traced;
     /* Natively the bursts' work would have taken no longer than it did. */
     double spent = (double)(watcher->totals.burst_time - watcher->weighed_time);
     double accesses = (double)watcher->unseen_accesses;
@@ -68,10 +80,21 @@ static void weigh_burst(struct watcher *watcher)
     watcher->unseen_time = watcher->unseen_accesses = 0;
 }
 
+/* What was only counted waits for the next turn that traces. */
+void watcher_end_turn(struct watcher *watcher)
+{
+    if (watcher->turn.tracing_pace > 0 && watcher->observer.accesses > 0)
+        weigh_turn(watcher);
+    watcher->stage = STAGE_NEW;
+}
+
 void watcher_end_burst(struct watcher *watcher)
 {
-    if (watcher->stage == STAGE_TRACING)
-        weigh_burst(watcher);
+    watcher->totals.burst_time += watcher_account(watcher);
+    watcher->stage = STAGE_NEW;
+    /* Were a turn weighed as a system call cuts it short, the code before it would gain. */
+    if (!schedule_counts(budget) || !watcher_may_burst(watcher))
+        watcher_end_turn(watcher);
     set_after_call(watcher, NULL);
     watcher->totals.burst_time += watcher_account(watcher);
     watcher->thread->in_burst = false;
@@ -91,7 +114,10 @@ bool watcher_resume(struct watcher *watcher)
 static struct code_permit permit(struct engine_client *client, uintptr_t address, bool called)
 {
     const struct code_range *range = code_map_find(&((struct watcher *)client)->map, address);
-    if (!range || range->class == CODE_NATIVE || (range->class == CODE_WRAPPERS && called))
+    /* The recorder stands in for these two, but would not resume the burst after them. */
+    bool sets_mask = address == (uintptr_t)sigprocmask || address == (uintptr_t)pthread_sigmask;
+    if (!range || range->class == CODE_NATIVE ||
+        (range->class == CODE_WRAPPERS && called && !sets_mask))
         return (struct code_permit){0};
     return (struct code_permit){.end = range->end, .silent = range->class != CODE_RECORDED};
 }
@@ -106,7 +132,7 @@ static uint16_t site(struct engine_client *client, const struct operand_site *op
 static void loop(struct engine_client *client, uintptr_t head, uintptr_t tail)
 {
     struct watcher *watcher = (struct watcher *)client;
-    if (watcher->stage == STAGE_TRACING)
+    if (watcher->stage >= STAGE_GLIMPSING)
         tally_link(&watcher->observer.tally, (struct link_key){.frame = frame_of_address(tail),
                                                                .other = frame_of_address(head),
                                                                .link = LINK_LOOP});
@@ -115,92 +141,94 @@ static void loop(struct engine_client *client, uintptr_t head, uintptr_t tail)
 /* Returns false if no burst is safe. */
 static bool prepare(struct watcher *watcher, uint64_t round)
 {
+    uint64_t began = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     if (code_map_refresh(&watcher->map))
         engine_flush(watcher->engine);
-    /* Bursts that system calls cut short add up to one measure of the pace. */
-    if (round != watcher->round || pace_is_known(&watcher->pace))
-        watcher->pace = (struct pace){0};
-    watcher->round = round;
-    watcher->stage = STAGE_PACING;
-    return handlers_wrap_all();
+    if (!handlers_wrap_all())
+        return false;
+    struct turn *turn = &watcher->turn;
+    if (round != turn->round)
+        *turn = (struct turn){.round = round};
+    else if (!schedule_counts(budget) && pace_is_known(&turn->pace))
+        turn->pace = (struct pace){0};
+    turn->preparation += nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began;
+    return true;
+}
+
+static void enter_stage(struct watcher *watcher, enum burst_stage stage)
+{
+    watcher->stage = stage;
+    if (stage == STAGE_COUNTING)
+        pace_begin(&watcher->turn.pace, engine_overhead(watcher->engine));
+    else
+        observer_begin(&watcher->observer, watcher->turn.round, watchers_alive > 1);
+}
+
+static void take_count(struct watcher *watcher, enum round_part part, size_t count, uintptr_t place)
+{
+    struct turn *turn = &watcher->turn;
+    if (count == 0) /* the thread may have been in a call */
+        pace_begin(&turn->pace, engine_overhead(watcher->engine));
+    else
+        pace_add(&turn->pace, count, place != 0, engine_overhead(watcher->engine));
+    if (place && schedule_counts(budget))
+        observer_take_place(&watcher->observer, place, false);
+    if (part == PART_TRACING && pace_is_known(&turn->pace)) {
+        turn->tracing_pace = pace_value(&turn->pace);
+        enter_stage(watcher, STAGE_TRACING);
+    } else if (part == PART_COUNTING && place && turn->glimpsed == 0 &&
+               observer_meets_new_code(&watcher->observer, place)) {
+        enter_stage(watcher, STAGE_GLIMPSING);
+    }
+}
+
+static void take_records(struct watcher *watcher, const uint64_t *records, size_t count,
+                         uintptr_t place)
+{
+    if (place && schedule_counts(budget))
+        observer_take_place(&watcher->observer, place, true);
+    observer_take(&watcher->observer, records, count);
+    if (!place || watcher->stage != STAGE_GLIMPSING)
+        return;
+    /* A glimpse belongs to the counted stretch too, which would else miss most of a short phase. */
+    if (++watcher->turn.glimpsed % (COUNTS_PER_BATCH / RECORDS_PER_BATCH) == 0)
+        observer_take_place(&watcher->observer, place, false);
+    if (watcher->turn.glimpsed >= GLIMPSE_BATCHES)
+        enter_stage(watcher, STAGE_COUNTING);
 }
 
 static enum engine_mode observe(struct engine_client *client, const uint64_t *records, size_t count,
                                 uintptr_t place)
 {
     struct watcher *watcher = (struct watcher *)client;
-    struct window window = window_now();
+    struct moment moment = moment_now(watcher);
     watcher->observer.tally.region = watcher->thread->region;
-    if (place && schedule_counts(budget) &&
-        watcher->stage == (records ? STAGE_TRACING : STAGE_PACING))
-        observer_take_place(&watcher->observer, place, records);
-    if (watcher->stage == STAGE_TRACING && records) {
-        observer_take(&watcher->observer, records, count);
-        if (window.round != watcher->round)
-            weigh_burst(watcher);
-    }
     if (!records)
         watcher->unseen_accesses += count;
-    if (!window.open)
+    if (!records && watcher->stage == STAGE_COUNTING)
+        take_count(watcher, moment.part, count, place);
+    else if (records && watcher->stage >= STAGE_GLIMPSING)
+        take_records(watcher, records, count, place);
+    if (moment.round != watcher->turn.round)
+        watcher_end_turn(watcher);
+    if (moment.part == PART_PAUSE)
         return ENGINE_LEAVE;
     if (watcher->stage == STAGE_NEW) {
-        if (!prepare(watcher, window.round))
+        if (!prepare(watcher, moment.round))
             return ENGINE_LEAVE;
-        count = 0;
+        enter_stage(watcher, STAGE_COUNTING);
     }
-    if (watcher->stage == STAGE_PACING) {
-        pace_add(&watcher->pace, count, engine_translations(watcher->engine));
-        if (!pace_is_known(&watcher->pace) || window.for_counting)
-            return ENGINE_COUNT;
-        observer_begin(&watcher->observer, watcher->round, watchers_alive > 1);
-        watcher->stage = STAGE_TRACING;
-    }
-    return ENGINE_TRACE;
+    if (watcher->stage == STAGE_TRACING && moment.part == PART_COUNTING)
+        enter_stage(watcher, STAGE_COUNTING);
+    return watcher->stage == STAGE_COUNTING ? ENGINE_COUNT : ENGINE_TRACE;
 }
 
-/* A thread that blocks in the engine's copy of a call could not be cancelled there. */
-static bool may_transfer(int descriptor)
-{
-    struct stat status;
-    return watchers_alive == 1 || (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode));
-}
-
-/* Only calls that leave code, signals and threads alone. */
 static bool may_call_system(struct engine_client *client, uintptr_t address, long number,
                             const uint64_t arguments[6])
 {
-    const struct code_map *map = &((struct watcher *)client)->map;
-    switch (number) {
-    case SYS_brk:
-    case SYS_clock_gettime:
-    case SYS_fstat:
-    case SYS_getpid:
-    case SYS_getrusage:
-    case SYS_gettid:
-    case SYS_gettimeofday:
-    case SYS_lseek:
-    case SYS_newfstatat:
-    case SYS_sched_yield:
-    case SYS_times:
-        return true;
-    case SYS_pread64:
-    case SYS_pwrite64:
-    case SYS_read:
-    case SYS_readv:
-    case SYS_write:
-    case SYS_writev:
-        return may_transfer((int)arguments[0]);
-    case SYS_mmap:
-        return !(arguments[2] & PROT_EXEC) && !(arguments[3] & MAP_FIXED);
-    case SYS_madvise:
-    case SYS_munmap:
-        return !code_map_overlaps(map, arguments[0], arguments[1]);
-    case SYS_futex:
-        return (arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAKE ||
-               permit(client, address, false).silent;
-    default:
-        return false;
-    }
+    struct system_call call = {number, arguments, .is_alone = watchers_alive == 1,
+                               .is_silent = permit(client, address, false).silent};
+    return system_call_is_safe(&call, &((struct watcher *)client)->map);
 }
 
 static void left(struct engine_client *client, bool refused)

@@ -15,8 +15,18 @@ enum burst_state {
 
 enum burst_stage {
     STAGE_NEW,
-    STAGE_PACING,
+    STAGE_COUNTING,
+    STAGE_GLIMPSING, /* a little tracing amid the counting, of code that no burst has traced yet */
     STAGE_TRACING,
+};
+
+/* A thread's use of one window. Bursts that system calls cut short add up to one turn. */
+struct turn {
+    uint64_t round;
+    uint64_t preparation; /* the time that it took */
+    unsigned glimpsed;    /* batches */
+    double tracing_pace;  /* as the tracing began; 0 before */
+    struct pace pace;
 };
 
 /* Never freed: it stays with its thread's state. */
@@ -32,12 +42,11 @@ struct watcher {
     /* On the stack of a signal handler that interrupted the engine's own code, and points to
      * itself for as long as that handler runs. */
     void *volatile *volatile interruption;
-    uint64_t round;
+    struct turn turn;
     uint64_t accounted;       /* CPU time */
     uint64_t unseen_time;     /* spent in the program since the last burst that counted */
-    uint64_t unseen_accesses; /* made since then while pacing, or in a burst that was too short */
+    uint64_t unseen_accesses; /* made since then while counting, or in a burst that was too short */
     uint64_t weighed_time;    /* the total time in bursts then */
-    struct pace pace;
     struct access_threads_row totals;
     struct code_map map;
     struct observer observer;
@@ -55,7 +64,7 @@ void watcher_save(const struct watcher *watcher, struct encoder *encoder);
 /* The rest is for the watcher's own thread, and is async-signal-safe. */
 
 bool watcher_in_call(const struct watcher *watcher);
-bool watcher_may_burst(void);
+bool watcher_may_burst(const struct watcher *watcher);
 
 /* Returns the CPU time since it was last called. */
 uint64_t watcher_account(struct watcher *watcher);
@@ -64,5 +73,8 @@ uint64_t watcher_account(struct watcher *watcher);
 bool watcher_resume(struct watcher *watcher);
 
 void watcher_end_burst(struct watcher *watcher);
+
+/* Adds what the thread has seen in its last window to the totals. Not in the middle of a burst. */
+void watcher_end_turn(struct watcher *watcher);
 
 #endif

@@ -46,7 +46,6 @@ enum {
     MAX_MARKS = 1 << 18,
     BLOCK_SLOTS = 1 << 16,
     INDIRECT_SLOTS = 1 << 16,
-    COUNTS_PER_BATCH = 1 << 18,
     EXIT_REASON_BITS = 3,
     MAX_LANES = 16,
     RED_ZONE = 128,
@@ -79,10 +78,10 @@ struct block_slot {
     uintptr_t address;
     uint32_t head; /* checks whether the batch is full, and goes on to the body */
     uint32_t body;
-    uint32_t clean_entry;    /* for the dispatcher; 0 until it is needed, like the next */
-    uint32_t indirect_entry; /* checks that an indirect branch was meant for this address */
-    struct loan loan;        /* at the head and the body */
-    uint16_t unchecked;      /* the most that the body allows for */
+    uint32_t clean_entry; /* for the dispatcher; 0 until it is needed */
+    bool is_in_table;     /* of indirect branches */
+    struct loan loan;     /* at the head and the body */
+    uint16_t unchecked;   /* the most that the body allows for */
 };
 
 /* One mapping, so that the code reaches the data relative to its instruction pointer. */
@@ -90,7 +89,8 @@ struct code_cache {
     uint64_t spills[REGISTER_COUNT];
     uint64_t next_address;
     uint64_t cursor; /* where the next record goes; while counting, nothing is stored there */
-    uint32_t exit;   /* the reason, and above it an offset in the code */
+    uint64_t indirect_branches; /* so far, while counting */
+    uint32_t exit;              /* the reason, and above it an offset in the code */
     uint32_t lane_site;
     uint32_t lane_bits[MAX_LANES];
     uint8_t lane_indices[64];
@@ -106,7 +106,7 @@ struct code_cache {
     uint32_t mark_count;
     uint32_t block_count;
     uint64_t records[MAX_RECORDS];
-    _Atomic uint32_t indirect[INDIRECT_SLOTS]; /* indirect entries, by the address's low bits */
+    _Atomic uint32_t indirect[INDIRECT_SLOTS]; /* offsets, by the address's low bits */
     struct block_slot blocks[BLOCK_SLOTS];
     struct mark marks[MAX_MARKS];
     alignas(4096) uint8_t code[CODE_BYTES];

@@ -4,10 +4,15 @@
 #include <errno.h>
 #include <sys/mman.h>
 
+#include "access/clock.h"
+
 enum {
     DIRECTION_FLAG = 1 << 10,
     STRING_PIECE = 32, /* a repeated string instruction counts as accesses of this size */
     SYSTEM_CALL_BYTES = 2,
+    /* Nanoseconds that these add at least, on a fast processor. */
+    INDIRECT_COST = 2,
+    DISPATCH_COST = 80,
 };
 
 /* The program's state, as switch.S lays it on the stack. */
@@ -25,7 +30,7 @@ struct engine {
     struct engine_client *client;
     struct code_cache *cache; /* the one in use */
     _Atomic bool stale;
-    uint64_t translations;
+    uint64_t overhead; /* of the dispatcher */
     uint64_t random;
     struct block block;
     struct code_cache caches[ENGINE_LEAVE];
@@ -96,9 +101,9 @@ void engine_invalidate(struct engine *engine)
                 engine->caches[mode].indirect[i] = 0;
 }
 
-uint64_t engine_translations(const struct engine *engine)
+uint64_t engine_overhead(const struct engine *engine)
 {
-    return engine->translations;
+    return engine->overhead + engine->caches[ENGINE_COUNT].indirect_branches * INDIRECT_COST;
 }
 
 static size_t waiting_records(const struct code_cache *cache)
@@ -119,8 +124,12 @@ static bool observe_waiting(struct engine *engine, uintptr_t place)
         cache->cursor = (uintptr_t)&cache->records[engine->random >> 56];
     }
     cache->observed = cache->cursor;
+    uint64_t began = records ? 0 : nanoseconds(CLOCK_MONOTONIC);
     enum engine_mode mode =
         engine->client->observe(engine->client, records, count, full ? place : 0);
+    /* What follows a full batch lies within the client's measure of the counting. */
+    if (!records && full && mode == ENGINE_COUNT)
+        engine->overhead += nanoseconds(CLOCK_MONOTONIC) - began;
     if (mode != ENGINE_LEAVE)
         engine->cache = &engine->caches[mode];
     return mode != ENGINE_LEAVE;
@@ -188,6 +197,7 @@ static struct block_slot *find_block(struct engine *engine, uintptr_t address,
         index = (index + 1) % BLOCK_SLOTS;
     struct block_slot *slot = &cache->blocks[index];
     if (!slot->address) {
+        uint64_t began = nanoseconds(CLOCK_MONOTONIC);
         struct block *block = &engine->block;
         block->cache = cache;
         block->client = engine->client;
@@ -195,7 +205,7 @@ static struct block_slot *find_block(struct engine *engine, uintptr_t address,
         block->start = address;
         *slot = translate_block(block, from);
         cache->block_count++;
-        engine->translations++;
+        engine->overhead += nanoseconds(CLOCK_MONOTONIC) - began;
     }
     return slot;
 }
@@ -216,8 +226,7 @@ static uintptr_t connect(struct engine *engine, uintptr_t address, struct code_p
     if (reason == EXIT_BRANCH)
         code_cache_aim(cache, exit_offset, passage_from(cache, from, block));
     else if (reason == EXIT_INDIRECT || reason == EXIT_RETURN)
-        atomic_store_explicit(&cache->indirect[address % INDIRECT_SLOTS],
-                              passage_from_table(cache, block), memory_order_relaxed);
+        passage_from_table(cache, block);
     return (uintptr_t)cache->code + passage_from_dispatcher(cache, block);
 }
 
@@ -263,6 +272,7 @@ static uintptr_t destination(struct engine *engine, struct guest *guest)
 void engine_dispatch(struct guest *guest)
 {
     int error = errno;
+    guest->engine->overhead += DISPATCH_COST;
     guest->destination = destination(guest->engine, guest);
     errno = error;
 }

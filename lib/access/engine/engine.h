@@ -16,6 +16,7 @@
 
 enum {
     RECORDS_PER_BATCH = 4096,
+    COUNTS_PER_BATCH = 1 << 15,
     MAX_RECORDS = RECORDS_PER_BATCH + 1536, /* a batch ends only between certain blocks of code */
     MAX_ACCESS_BYTES = 64,
     NO_SITE = 0, /* marks a lane of a gather or scatter that was masked off */
@@ -97,7 +98,8 @@ void engine_enter_context(struct engine *engine, ucontext_t *context);
  * original code and returns true. The thread is then outside the engine; `left` is not called. */
 bool engine_recover_context(struct engine *engine, ucontext_t *context);
 
-/* The number of blocks translated so far. */
-uint64_t engine_translations(const struct engine *engine);
+/* Nanoseconds so far that the program would not have spent: in translation, and by estimate in the
+ * dispatcher and in the indirect branches of counting code. */
+uint64_t engine_overhead(const struct engine *engine);
 
 #endif

@@ -1,10 +1,6 @@
 /* Carries the borrowed registers from block to block, and checks whether the batch is full. */
 #include "access/engine/passages.h"
 
-enum {
-    MISS_OFFSET = 0, /* so that an empty slot of the indirect table leads there */
-};
-
 void emit_loan(struct code_cache *cache, struct loan loan)
 {
     struct mark *state = &cache->state;
@@ -37,9 +33,19 @@ void emit_advance(struct code_cache *cache)
     emit_mark(cache);
 }
 
+static void move_rcx(struct code_cache *cache, enum general_register to)
+{
+    emit_move(cache, to, cache->state.rcx_register);
+    cache->state.rcx_register = to;
+    emit_mark(cache);
+}
+
 void emit_exit(struct code_cache *cache, enum exit_reason reason, uint32_t offset)
 {
     const uint8_t *halves = (const uint8_t *)&cache->next_address;
+    if (cache->state.rcx_register != RCX)
+        move_rcx(cache, RCX);
+    emit_advance(cache);
     emit_loan(cache, NO_LOAN);
     emit_store_32(cache, VARIABLE(&cache->exit), offset << EXIT_REASON_BITS | reason);
     emit_store_32(cache, VARIABLE(halves), cache->state.address);
@@ -47,11 +53,13 @@ void emit_exit(struct code_cache *cache, enum exit_reason reason, uint32_t offse
     emit_jump(cache, cache->switch_offset);
 }
 
-static void move_rcx(struct code_cache *cache, enum general_register to)
+/* Leaves in rcx the top byte of cursor - limit + bias, which goes up by 1 at the limit. */
+static void emit_comparison(struct code_cache *cache, uint32_t bias)
 {
-    emit_move(cache, to, cache->state.rcx_register);
-    cache->state.rcx_register = to;
-    emit_mark(cache);
+    struct loan loan = cache->state.loan;
+    move_rcx(cache, loan.scratch);
+    emit_memory(cache, LEA_32, RCX, AT(loan.cursor, (int32_t)(bias - code_cache_limit(cache))));
+    EMIT(cache, 0x0f, 0xc9, 0x0f, 0xb6, 0xc9); /* bswap ecx; movzx ecx, cl */
 }
 
 void emit_head(struct code_cache *cache, struct block_slot *block)
@@ -60,29 +68,41 @@ void emit_head(struct code_cache *cache, struct block_slot *block)
     emit_new_state(cache, block->address, block->loan);
     cache->state.rcx_register = block->loan.scratch;
     emit_mark(cache);
-    move_rcx(cache, RCX);
     emit_exit(cache, EXIT_OBSERVE, 0);
 
-    /* The top byte of cursor - limit turns from 255 to 0 when the limit is reached. */
     block->head = cache->length;
     emit_new_state(cache, block->address, block->loan);
-    move_rcx(cache, block->loan.scratch);
-    emit_memory(cache, LEA_32, RCX, AT(block->loan.cursor, (int32_t)-code_cache_limit(cache)));
-    EMIT(cache, 0x0f, 0xc9, 0x0f, 0xb6, 0xc9);     /* bswap ecx; movzx ecx, cl */
+    emit_comparison(cache, 0);
     EMIT(cache, 0xe3, full - (cache->length + 2)); /* jrcxz */
     move_rcx(cache, RCX);
     block->body = cache->length;
     cache->state.unchecked = block->unchecked;
 }
 
+struct side_exit emit_check(struct code_cache *cache)
+{
+    emit_advance(cache);
+    emit_comparison(cache, 1 << 24);
+    EMIT(cache, 0xe3, 5, 0xe9); /* jrcxz over a jump */
+    struct side_exit full = {EXIT_OBSERVE, emit_forward(cache), cache->state};
+    move_rcx(cache, RCX);
+    cache->state.unchecked = 0;
+    return full;
+}
+
 /* A cycle of blocks that makes an access exceeds what one of them allows for, and so is checked. */
 uint32_t passage_from(struct code_cache *cache, struct mark state, const struct block_slot *block)
 {
-    uint32_t target = state.unchecked <= block->unchecked ? block->body : block->head;
-    if (state.loan.cursor == block->loan.cursor && state.loan.scratch == block->loan.scratch)
+    uint32_t target =
+        state.unchecked + state.records <= block->unchecked ? block->body : block->head;
+    if (state.records == 0 && state.loan.cursor == block->loan.cursor &&
+        state.loan.scratch == block->loan.scratch)
         return target;
     uint32_t offset = cache->length;
     emit_new_state(cache, block->address, state.loan);
+    cache->state.records = state.records;
+    emit_mark(cache);
+    emit_advance(cache);
     emit_loan(cache, block->loan);
     emit_jump(cache, target);
     return offset;
@@ -108,6 +128,11 @@ void emit_indirect_jump(struct code_cache *cache, enum exit_reason reason)
     enum general_register base = USUAL_LOAN.scratch;
     emit_new_state(cache, 0, USUAL_LOAN);
     emit_spill(cache, 1 << RCX);
+    if (cache->mode == ENGINE_COUNT) {
+        emit_memory(cache, LOAD, base, VARIABLE(&cache->indirect_branches));
+        emit_memory(cache, LEA, base, AT(base, 1));
+        emit_memory(cache, STORE, base, VARIABLE(&cache->indirect_branches));
+    }
     emit_store_32(cache, VARIABLE(&cache->exit), reason);
     emit_memory(cache, LOAD, RCX, VARIABLE(&cache->next_address));
     EMIT(cache, 0x0f, 0xb7, 0xc9); /* movzx ecx, cx */
@@ -118,20 +143,23 @@ void emit_indirect_jump(struct code_cache *cache, enum exit_reason reason)
     EMIT(cache, 0xff, 0xe1); /* jmp rcx */
 }
 
-uint32_t passage_from_table(struct code_cache *cache, struct block_slot *block)
+/* Blocks that share a slot form a chain. */
+void passage_from_table(struct code_cache *cache, struct block_slot *block)
 {
-    if (block->indirect_entry)
-        return block->indirect_entry;
-    block->indirect_entry = cache->length;
+    if (block->is_in_table)
+        return;
+    _Atomic uint32_t *slot = &cache->indirect[block->address % INDIRECT_SLOTS];
+    uint32_t next = *slot, entry = cache->length;
     emit_indirect_state(cache);
     emit_memory(cache, LOAD, RCX, VARIABLE(&cache->next_address));
     emit_constant(cache, USUAL_LOAN.scratch, -block->address);
     emit_memory(cache, LEA, RCX, INDEXED(USUAL_LOAN.scratch, RCX, 1, 0));
     EMIT(cache, 0xe3, 5); /* jrcxz over the next jump */
-    emit_jump(cache, MISS_OFFSET);
+    emit_jump(cache, next);
     emit_loan(cache, block->loan);
-    emit_jump(cache, block->head);
-    return block->indirect_entry;
+    emit_jump(cache, block->body);
+    /* A table that another thread has just emptied must not lead to the old chain. */
+    block->is_in_table = atomic_compare_exchange_strong(slot, &next, entry);
 }
 
 static void shift_stack(struct code_cache *cache, uint8_t bytes)
@@ -143,6 +171,7 @@ static void shift_stack(struct code_cache *cache, uint8_t bytes)
 void passages_reset(struct code_cache *cache)
 {
     code_cache_empty(cache);
+    /* An empty slot of the indirect table leads to offset 0. */
     emit_indirect_state(cache);
     emit_loan(cache, NO_LOAN);
     cache->switch_offset = cache->length;

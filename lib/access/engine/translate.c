@@ -142,8 +142,7 @@ static void emit_with_base_register(struct code_cache *cache, const struct instr
 static void add_side_exit(struct block *block, uintptr_t address)
 {
     struct side_exit *side_exit = &block->side_exits[block->side_exit_count++];
-    side_exit->forward = emit_forward(block->cache);
-    side_exit->state = block->cache->state;
+    *side_exit = (struct side_exit){EXIT_BRANCH, emit_forward(block->cache), block->cache->state};
     side_exit->state.address = address;
 }
 
@@ -173,12 +172,13 @@ static void emit_instruction(struct block *block, const struct instruction *inst
     bool loops = closes_loop(block, instruction);
     unsigned records = emit_records(block, instruction);
     if (instruction->flow == FLOW_CONDITIONAL) {
-        emit_advance(cache);
+        /* A branch that is seldom taken leaves the cursor to its passage. */
+        if (instruction->target <= instruction->address && !loops)
+            emit_advance(cache);
         /* The lowest bit of a condition negates it. */
         EMIT(cache, 0x0f, 0x80 | ((instruction->decoded.opcode & 0xf) ^ loops));
         add_side_exit(block, loops ? instruction->next : instruction->target);
     } else if (instruction->flow == FLOW_COUNTED) {
-        emit_advance(cache);
         emit_counted_branch(block, instruction);
     } else if (instruction->relative_data) {
         emit_with_base_register(cache, instruction);
@@ -211,6 +211,9 @@ static void emit_indirect_target(struct code_cache *cache, const struct instruct
 static void emit_last_branch(struct block *block, const struct instruction *instruction)
 {
     struct code_cache *cache = block->cache;
+    /* So a batch ends in the function that has filled it, whatever the order of translation. */
+    if (instruction->flow == FLOW_CALL || !instruction->target)
+        block->side_exits[block->side_exit_count++] = emit_check(cache);
     unsigned records = emit_records(block, instruction);
     cache->state.records += records;
     emit_advance(cache);
@@ -220,8 +223,6 @@ static void emit_last_branch(struct block *block, const struct instruction *inst
     if (instruction->flow == FLOW_CALL) {
         EMIT(cache, 0xff, 0x35); /* push qword [rip + distance] */
         return_address = emit_forward(cache);
-        /* Each call checks the batch, so that both modes note places by the same rule. */
-        cache->state.unchecked = UINT16_MAX;
     } else if (instruction->flow == FLOW_RETURN) {
         uint16_t arguments = instruction->decoded.raw.imm[0].value.u;
         emit_memory(cache, LEA, RSP, AT(RSP, sizeof(uint64_t) + arguments));
@@ -286,8 +287,9 @@ struct block_slot translate_block(struct block *block, struct mark from)
     if (block->count == 0) {
         slot.head = slot.body = emit_dispatched(block, &block->instructions[0]);
     } else {
+        unsigned unchecked = from.unchecked + from.records;
         slot.loan = entry_loan(block, from.loan);
-        slot.unchecked = (from.unchecked < MAX_UNCHECKED ? from.unchecked : 0) + UNCHECKED_MARGIN;
+        slot.unchecked = (unchecked < MAX_UNCHECKED ? unchecked : 0) + UNCHECKED_MARGIN;
         emit_head(cache, &slot);
         emit_body(block, &slot);
     }
@@ -296,7 +298,7 @@ struct block_slot translate_block(struct block *block, struct mark from)
         code_cache_aim(cache, side_exit->forward, cache->length);
         cache->state = side_exit->state;
         emit_mark(cache);
-        emit_exit(cache, EXIT_BRANCH, side_exit->forward);
+        emit_exit(cache, side_exit->reason, side_exit->forward);
     }
     return slot;
 }

@@ -9,12 +9,6 @@ enum {
     MAX_BLOCK_INSTRUCTIONS = 64,
 };
 
-/* A direct branch out of a block. Its exit follows the block's code. */
-struct side_exit {
-    uint32_t forward;
-    struct mark state;
-};
-
 /* Too large for the program's stack, so the engine keeps one. */
 struct block {
     struct code_cache *cache;
@@ -25,7 +19,7 @@ struct block {
     unsigned count;
     unsigned side_exit_count;
     struct instruction instructions[MAX_BLOCK_INSTRUCTIONS];
-    struct side_exit side_exits[MAX_BLOCK_INSTRUCTIONS + 1];
+    struct side_exit side_exits[MAX_BLOCK_INSTRUCTIONS + 2];
 };
 
 /* Translates the code at `start`, given the members before it, to suit a branch in state `from`. */

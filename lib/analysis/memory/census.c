@@ -63,7 +63,8 @@ void census_correct_sites(struct memory_model *model)
     bool was_taken = census.all.counted > 0 && census.all.traced > 0 && census.all.of_sites > 0;
     for (size_t i = 0; was_taken && i < model->sites.count; i++) {
         struct access_sites_row *row = &model->sites.items[i].row;
-        double factor = correction(function_of(&census, row->frame), &census.all);
+        double factor = correction(function_of(&census, row->frame), &census.all) *
+                        census.all.counted / census.all.traced;
         row->accesses = (uint64_t)((double)row->accesses * factor);
         row->fetches = (uint64_t)((double)row->fetches * factor);
         row->narrow_fetches = (uint64_t)((double)row->narrow_fetches * factor);
