@@ -18,6 +18,7 @@ lib_LTLIBRARIES += lib/librankprof-access.la
 lib_librankprof_access_la_SOURCES = \
 	%D%/access.h \
 	%D%/bursts.c %D%/bursts.h \
+	%D%/cache_set.h \
 	%D%/code_map.c %D%/code_map.h \
 	%D%/handlers.c %D%/handlers.h %D%/thunks.S \
 	%D%/heap.c %D%/heap.h \
@@ -29,6 +30,7 @@ lib_librankprof_access_la_SOURCES = \
 	%D%/sharing.c %D%/sharing.h \
 	%D%/system_calls.c %D%/system_calls.h \
 	%D%/tally.c %D%/tally.h \
+	%D%/turn.c %D%/turn.h \
 	%D%/watcher.c %D%/watcher.h
 # Every processor that the engine accepts has this instruction.
 lib_librankprof_access_la_CFLAGS = $(AM_CFLAGS) -mpopcnt
@@ -44,6 +46,11 @@ tests_unit_test_engine_SOURCES = tests/unit/test_engine.c tests/unit/random_code
 	tests/unit/random_code.h
 tests_unit_test_engine_LDADD = lib/libengine.la $(CMOCKA_LIBS)
 OTHER_TESTS += tests/unit/test_engine
+
+check_PROGRAMS += tests/unit/test_ladder
+tests_unit_test_ladder_SOURCES = tests/unit/test_ladder.c %D%/ladder.c %D%/tally.c
+tests_unit_test_ladder_LDADD = $(CMOCKA_LIBS)
+OTHER_TESTS += tests/unit/test_ladder
 endif
 
 MPI_TESTS += tests/integration/test_memory_ranks.py

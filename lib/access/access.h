@@ -2,32 +2,11 @@
 #ifndef RANKPROF_ACCESS_ACCESS_H
 #define RANKPROF_ACCESS_ACCESS_H
 
-#include <dlfcn.h>
-
 #include "access/clock.h"
 #include "record/attributes.h"
 #include "record/extension.h"
 
 #define FEATURE "memory-access"
-
-/* dlsym may allocate, and copes with failure. */
-static inline void *find_next(void *_Atomic *next, const char *name)
-{
-    static THREAD_LOCAL volatile bool finding;
-    if (!*next && !finding) {
-        finding = true;
-        *next = dlsym(RTLD_NEXT, name);
-        finding = false;
-    }
-    return *next;
-}
-
-/* The function that this object's own of that name stands in for. */
-#define NEXT(name)                                   \
-    ({                                               \
-        static void *_Atomic next;                   \
-        (__typeof__(name) *)find_next(&next, #name); \
-    })
 
 /* NULL until the analysis is started: the object is also preloaded into other processes. */
 extern const struct recorder_services *services;

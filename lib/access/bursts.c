@@ -1,6 +1,7 @@
 /* The entry point of the analysis: threads, timers and signals. */
 #include "access/bursts.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
@@ -10,7 +11,8 @@
 #include "access/handlers.h"
 #include "access/heap.h"
 #include "access/machine.h"
-#include "access/watcher.h"
+#include "access/schedule.h"
+#include "access/turn.h"
 
 enum {
     HELD_IN_INIT = 1,
@@ -74,19 +76,19 @@ static void tick(struct watcher *watcher, ucontext_t *context)
     }
     bool in_program = is_in_program(watcher, context);
     if (watcher->state == BURST_SUSPENDED) {
-        if (!in_program && watcher_may_burst(watcher))
+        if (!in_program && turn_is_open(watcher))
             return;
         watcher_end_burst(watcher);
     }
     uint64_t time = watcher_account(watcher);
-    bool may_burst = watcher_may_burst(watcher);
-    if (!may_burst)
-        watcher_end_turn(watcher);
+    bool is_open = turn_is_open(watcher);
+    if (!is_open)
+        turn_end(watcher);
     if (!in_program || watchers_held)
         return;
     watcher->unseen_time += time;
     watcher->totals.native_time += time;
-    if (may_burst) {
+    if (is_open) {
         watcher->state = BURST_RUNNING;
         watcher->thread->in_burst = true;
         engine_enter_context(watcher->engine, context);
@@ -205,7 +207,7 @@ static void end_own_burst(struct watcher *watcher)
         watcher->totals.burst_time += watcher_account(watcher);
     else
         watcher_account(watcher);
-    watcher_end_turn(watcher);
+    turn_end(watcher);
     watcher_end_burst(watcher);
 }
 
@@ -288,6 +290,7 @@ void rankprof_extension_start(const struct recorder_services *recorder)
     }
     services->session_note(FEATURE, "its bursts slowed the run, so elapsed and MPI times are "
                                     "perturbed; CPU samples leave the bursts out");
+    schedule_set_budget(services->session_options()->access_budget / 100);
     machine_read();
     handlers_start(filter_signal);
     services->recorder_add_part(&part);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "access/access.h"
+#include "record/next_function.h"
 
 struct kernel_action {
     signal_handler *handler;
@@ -112,7 +113,7 @@ bool handlers_wrap_all(void)
 typedef sighandler_t handler_setter(int number, sighandler_t handler);
 
 /* The C library knows which flags its simpler calls imply, so it sets the action first. */
-static sighandler_t set_handler(handler_setter *next, int number, sighandler_t handler)
+static sighandler_t set_and_wrap(handler_setter *next, int number, sighandler_t handler)
 {
     signal_handler *old = (signal_handler *)(void *)next(number, handler);
     if (filter && (void *)old != (void *)SIG_ERR)
@@ -122,12 +123,12 @@ static sighandler_t set_handler(handler_setter *next, int number, sighandler_t h
 
 EXPORTED sighandler_t signal(int number, sighandler_t handler)
 {
-    return set_handler(NEXT(signal), number, handler);
+    return set_and_wrap(NEXT(signal), number, handler);
 }
 
 EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
-    return set_handler(NEXT(__sysv_signal), number, handler);
+    return set_and_wrap(NEXT(__sysv_signal), number, handler);
 }
 
 void handlers_block_signals(void)

@@ -9,6 +9,7 @@
 
 #include "access/access.h"
 #include "access/bursts.h"
+#include "record/next_function.h"
 
 enum {
     SIZE_CLASSES = 48,

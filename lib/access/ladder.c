@@ -1,10 +1,8 @@
 /* Passes an access up the ladder of caches, and counts its hits, misses and evictions. */
 #include "access/ladder.h"
 
-#include <emmintrin.h>
 #include <string.h>
 
-#define EACH_WAY UINT64_C(0x1111111111111111)
 #define MOST_PER_OUTCOME 16.0
 
 enum {
@@ -16,7 +14,7 @@ void ladder_empty(struct ladder *ladder)
     ladder->burst++;
     ladder->counting = ladder->under_way = ladder->late = false;
     ladder->new_lines = 0;
-    memset(ladder->deepest_hits, 0, sizeof ladder->deepest_hits);
+    ladder->deepest_hit = 0;
 }
 
 /* A large cache fills late in a burst, and sooner where misses are many. So its outcomes stand for
@@ -34,10 +32,10 @@ void ladder_weigh(struct ladder *ladder, double weight, double weights[CACHE_RUN
     memset(ladder->missed, 0, sizeof ladder->missed);
 }
 
-static struct cache_set *set_of(struct ladder *ladder, unsigned rung, uint32_t tag, unsigned side)
+static struct cache_set *set_of(struct ladder *ladder, unsigned rung, uint32_t tag)
 {
     uint32_t sets = 1U << rung;
-    struct cache_set *set = &ladder->sets[(sets + (tag & (sets - 1))) * SAMPLED_SETS + side];
+    struct cache_set *set = &ladder->sets[sets + (tag & (sets - 1))];
     if (set->burst != ladder->burst) {
         set->burst = ladder->burst;
         set->filled = 0;
@@ -46,31 +44,8 @@ static struct cache_set *set_of(struct ladder *ladder, unsigned rung, uint32_t t
     return set;
 }
 
-/* -1 if the line is not there. */
-static inline int find_way(const struct cache_set *set, uint32_t tag)
-{
-    const __m128i *tags = (const __m128i *)set->tags;
-    __m128i wanted = _mm_set1_epi32((int)tag);
-    __m128i low =
-        _mm_packs_epi32(_mm_cmpeq_epi32(tags[0], wanted), _mm_cmpeq_epi32(tags[1], wanted));
-    __m128i high =
-        _mm_packs_epi32(_mm_cmpeq_epi32(tags[2], wanted), _mm_cmpeq_epi32(tags[3], wanted));
-    unsigned found = _mm_movemask_epi8(_mm_packs_epi16(low, high)) & ((1U << set->filled) - 1);
-    return found ? __builtin_ctz(found) : -1;
-}
-
-/* Makes the way the most recent, and returns how many were more recent. */
-static unsigned promote(struct cache_set *set, unsigned way)
-{
-    uint64_t differences = set->order ^ way * EACH_WAY;
-    unsigned shift = __builtin_ctzll((differences - EACH_WAY) & ~differences & EACH_WAY << 3) - 3;
-    uint64_t newer = set->order & ((UINT64_C(1) << shift) - 1);
-    set->order = (set->order & ~UINT64_C(15) << shift) | newer << 4 | way;
-    return shift / 4;
-}
-
 static void evict(struct ladder *ladder, struct tally *tally, unsigned rung,
-                  const struct cache_set *set, unsigned way, unsigned side)
+                  const struct cache_set *set, unsigned way)
 {
     const struct line_use *use = &set->uses[way];
     struct rung_counts *counts = &tally_rungs(tally, use->fetcher)[rung];
@@ -81,7 +56,7 @@ static void evict(struct ladder *ladder, struct tally *tally, unsigned rung,
     counts->written_bytes += __builtin_popcount(use->written) * WORD_BYTES;
     if (rung + 1 == CACHE_RUNGS)
         return;
-    struct cache_set *above = set_of(ladder, rung + 1, set->tags[way], side);
+    struct cache_set *above = set_of(ladder, rung + 1, set->tags[way]);
     int way_above = find_way(above, set->tags[way]);
     if (way_above < 0)
         return;
@@ -98,7 +73,7 @@ static unsigned fetch(struct ladder *ladder, struct tally *tally, unsigned rung,
 {
     unsigned way = set->order >> 60;
     if (set->filled == CACHE_WAYS)
-        evict(ladder, tally, rung, set, way, access.line % SAMPLED_SETS);
+        evict(ladder, tally, rung, set, way);
     else
         set->filled++;
     set->order = set->order << 4 | way;
@@ -119,10 +94,10 @@ static void link_reuse(struct tally *tally, struct line_access access, unsigned 
 }
 
 /* Goes on from a rung that holds the line. */
-static void refresh_above(struct ladder *ladder, unsigned rung, uint32_t tag, unsigned side)
+static void refresh_above(struct ladder *ladder, unsigned rung, uint32_t tag)
 {
     while (++rung < CACHE_RUNGS) {
-        struct cache_set *set = set_of(ladder, rung, tag, side);
+        struct cache_set *set = set_of(ladder, rung, tag);
         int way = find_way(set, tag);
         if (way < 0 || promote(set, way) == 0)
             return;
@@ -130,12 +105,12 @@ static void refresh_above(struct ladder *ladder, unsigned rung, uint32_t tag, un
 }
 
 /* The larger caches matter only at a miss in the smallest, and learn of its hits then. */
-static void catch_up(struct ladder *ladder, const struct cache_set *set, unsigned side)
+static void catch_up(struct ladder *ladder, const struct cache_set *set)
 {
-    unsigned deepest = ladder->deepest_hits[side];
+    unsigned deepest = ladder->deepest_hit;
     for (unsigned age = deepest + 1; deepest > 0 && age-- > 0;)
-        refresh_above(ladder, 0, set->tags[set->order >> 4 * age & 15], side);
-    ladder->deepest_hits[side] = 0;
+        refresh_above(ladder, 0, set->tags[set->order >> 4 * age & 15]);
+    ladder->deepest_hit = 0;
 }
 
 /* A set that is not full has been searched only so far beyond the lines of the full one below.
@@ -150,24 +125,24 @@ static bool was_searched(const struct cache_set *set, const struct cache_set *be
 }
 
 /* Goes on from a miss in the smallest cache. In a set that is not full, a miss may be due to the
- * burst's cold start. But the sets that fill first are those with the fewest hits, so a half-full
- * one counts in part, once the instruction has had hits in that cache. */
+ * burst's cold start. But the sets that fill first are those with the fewest hits, so one that is
+ * filling counts in part. That takes an instruction with hits there: a first pass over data that
+ * fits the cache has none. */
 static void climb(struct ladder *ladder, struct tally *tally, struct line_access access,
                   bool was_full)
 {
     struct rung_counts *counts = tally_rungs(tally, access.site);
     uint32_t tag = access.line / SMALLEST_SETS;
-    unsigned side = access.line % SAMPLED_SETS;
     for (unsigned rung = 1; rung < CACHE_RUNGS; rung++) {
-        struct cache_set *set = set_of(ladder, rung, tag, side);
-        bool full = set->filled == CACHE_WAYS,
-             in_part = was_full && ladder->under_way && rung <= LAST_PARTLY_JUDGED;
+        struct cache_set *set = set_of(ladder, rung, tag);
+        bool full = set->filled == CACHE_WAYS;
+        bool in_part = was_full && ladder->under_way && rung <= LAST_PARTLY_JUDGED;
         bool judged = ladder->counting && (full || ladder->late);
         int way = find_way(set, tag);
         if (way < 0) {
             const uint32_t *seen = counts[rung].in_burst;
             if (!judged && in_part && seen[NARROW_HIT] + seen[WIDE_HIT] > 0)
-                judged = was_searched(set, set_of(ladder, rung - 1, tag, side), rung, tag);
+                judged = was_searched(set, set_of(ladder, rung - 1, tag), rung, tag);
             counts[rung].in_burst[full ? MISS : UNSURE] += judged;
             ladder->judged[rung] += judged;
             ladder->missed[rung] += judged;
@@ -181,7 +156,7 @@ static void climb(struct ladder *ladder, struct tally *tally, struct line_access
         counts[rung].in_burst[age < NARROW_WAYS ? NARROW_HIT : WIDE_HIT] += judged;
         link_reuse(tally, access, rung, &set->uses[way]);
         if (age > 0)
-            refresh_above(ladder, rung, tag, side);
+            refresh_above(ladder, rung, tag);
         return;
     }
     ladder->new_lines++;
@@ -190,18 +165,16 @@ static void climb(struct ladder *ladder, struct tally *tally, struct line_access
 void ladder_access(struct ladder *ladder, struct tally *tally, struct line_access access)
 {
     uint32_t tag = access.line / SMALLEST_SETS;
-    unsigned side = access.line % SAMPLED_SETS;
-    struct cache_set *set = set_of(ladder, 0, tag, side);
+    struct cache_set *set = set_of(ladder, 0, tag);
     int way = find_way(set, tag);
     unsigned age = way < 0 ? CACHE_WAYS : promote(set, way);
     if (way < 0) {
-        catch_up(ladder, set, side);
+        catch_up(ladder, set);
         bool full = set->filled == CACHE_WAYS;
         way = (int)fetch(ladder, tally, 0, set, access);
         climb(ladder, tally, access, full);
     } else {
-        ladder->deepest_hits[side] =
-            age > ladder->deepest_hits[side] ? age : ladder->deepest_hits[side];
+        ladder->deepest_hit = age > ladder->deepest_hit ? age : ladder->deepest_hit;
     }
     struct line_use *use = &set->uses[way];
     use->used |= access.words;

@@ -1,4 +1,4 @@
-/* Simulates the ladder of caches, on two of every 32 sets.
+/* Simulates the ladder of caches, on one of every 32 sets.
  *
  * Each cache has the sets of the one below split in two, and evicts the least recently used line.
  * So it holds all that the one below holds, and an access stops at the first in which its line is
@@ -6,13 +6,11 @@
 #ifndef RANKPROF_ACCESS_LADDER_H
 #define RANKPROF_ACCESS_LADDER_H
 
-#include <stdalign.h>
-
+#include "access/cache_set.h"
 #include "access/tally.h"
 
 enum {
     SMALLEST_SETS = SMALLEST_CACHE_BYTES / CACHE_LINE_BYTES / CACHE_WAYS,
-    SAMPLED_SETS = 1,
     WORD_BYTES = 4, /* the use of a line is known in pieces of this size */
 };
 
@@ -31,24 +29,6 @@ static inline uint64_t address_of_access(struct line_access access)
            (access.words ? __builtin_ctz(access.words) * WORD_BYTES : 0);
 }
 
-/* The use of a line reaches a cache when the one below evicts it. */
-struct line_use {
-    uint16_t used;
-    uint16_t written;
-    uint16_t recent; /* used during its last stay in the smallest cache */
-    uint16_t fetcher;
-    uint16_t last_user;
-    bool was_read;
-};
-
-struct cache_set {
-    alignas(64) uint32_t tags[CACHE_WAYS];
-    uint64_t order; /* the ways, four bits each, most recent lowest */
-    uint32_t burst; /* the set is empty unless this is the ladder's */
-    uint32_t filled;
-    struct line_use uses[CACHE_WAYS];
-};
-
 struct ladder {
     uint32_t burst;
     bool counting;  /* the smallest cache is warm */
@@ -57,8 +37,8 @@ struct ladder {
     uint64_t new_lines;
     /* Of this burst: the outcomes that were counted at each rung, and the misses among them. */
     uint64_t judged[CACHE_RUNGS], missed[CACHE_RUNGS];
-    unsigned deepest_hits[SAMPLED_SETS]; /* by age, since the last miss in the smallest cache */
-    struct cache_set sets[SAMPLED_SETS << CACHE_RUNGS];
+    unsigned deepest_hit; /* by age, since the last miss in the smallest cache */
+    struct cache_set sets[1 << CACHE_RUNGS];
 };
 
 void ladder_empty(struct ladder *ladder);
@@ -67,8 +47,7 @@ void ladder_empty(struct ladder *ladder);
  * forgets the outcomes. */
 void ladder_weigh(struct ladder *ladder, double weight, double weights[CACHE_RUNGS]);
 
-/* The line must belong to one of two neighbouring sets, the same two since the ladder was emptied.
- */
+/* All lines since the ladder was emptied must belong to one set of the smallest cache. */
 void ladder_access(struct ladder *ladder, struct tally *tally, struct line_access access);
 
 #endif

@@ -8,8 +8,6 @@
 
 enum {
     SET_PERIOD = SMALLEST_SETS * CACHE_LINE_BYTES,
-    SAMPLE_BYTES = SAMPLED_SETS * CACHE_LINE_BYTES,
-    ONE_IN = SMALLEST_SETS / SAMPLED_SETS,
     CODE_PIECE = 512,
     WARM_UP = 8 << 10,
     LEAST_COUNTED = 16 << 10,
@@ -23,7 +21,7 @@ enum {
 void observer_begin(struct observer *observer, uint64_t round, bool has_company)
 {
     /* Any few rounds in a row are spread evenly, for data with a stride of a power of two. */
-    observer->first_set = round % ONE_IN * SAMPLED_SETS;
+    observer->set = round % SMALLEST_SETS;
     observer->has_company = has_company;
     observer->checkpoint = observer->accesses;
     observer->warm = observer->accesses + WARM_UP;
@@ -32,7 +30,7 @@ void observer_begin(struct observer *observer, uint64_t round, bool has_company)
     ladder_empty(&observer->ladder);
 }
 
-/* A bit for each of 16 records that begins in the sampled sets or shortly before them. */
+/* A bit for each of 16 records that begins in the sampled set or shortly before it. */
 static uint64_t are_near(const uint64_t *records, uint32_t start)
 {
     __m128i lows[4];
@@ -44,25 +42,26 @@ static uint64_t are_near(const uint64_t *records, uint32_t start)
             _mm_add_epi32(_mm_castps_si128(low), _mm_set1_epi32((int)(MAX_ACCESS_BYTES - start))),
             _mm_set1_epi32(SET_PERIOD - 1));
     }
-    __m128i limit = _mm_set1_epi16(SAMPLE_BYTES + MAX_ACCESS_BYTES);
+    __m128i limit = _mm_set1_epi16(CACHE_LINE_BYTES + MAX_ACCESS_BYTES);
     return (uint16_t)_mm_movemask_epi8(
         _mm_packs_epi16(_mm_cmplt_epi16(_mm_packs_epi32(lows[0], lows[1]), limit),
                         _mm_cmplt_epi16(_mm_packs_epi32(lows[2], lows[3]), limit)));
 }
 
-/* A bit for each of up to 64 records that touches a sampled set. It reads up to 15 beyond them. */
+/* A bit for each of up to 64 records that touches the sampled set. It reads up to 15 beyond them.
+ */
 static uint64_t are_sampled(const struct observer *observer, const uint64_t *records, size_t count)
 {
-    uint32_t start = observer->first_set * CACHE_LINE_BYTES;
+    uint32_t start = observer->set * CACHE_LINE_BYTES;
     uint64_t near = 0, sampled = 0;
     for (size_t i = 0; i < count; i += 16)
         near |= are_near(records + i, start) << i;
     for (near &= UINT64_MAX >> (64 - count); near; near &= near - 1) {
         unsigned i = __builtin_ctzll(near);
         uint32_t reach = observer->tally.site_bytes[record_site(records[i])] - 1;
-        sampled |=
-            (uint64_t)(((uint32_t)records[i] + reach - start) % SET_PERIOD < SAMPLE_BYTES + reach)
-            << i;
+        sampled |= (uint64_t)(((uint32_t)records[i] + reach - start) % SET_PERIOD <
+                              CACHE_LINE_BYTES + reach)
+                   << i;
     }
     return sampled;
 }
@@ -79,7 +78,7 @@ static void simulate(struct observer *observer, uint64_t record)
     unsigned last = (address % CACHE_LINE_BYTES + tally->site_bytes[site] - 1) / WORD_BYTES;
     uint64_t words = (UINT64_C(2) << last) - (UINT64_C(1) << first);
     for (uint64_t line = address / CACHE_LINE_BYTES; words; line++, words >>= 16) {
-        if (line % SMALLEST_SETS - observer->first_set >= SAMPLED_SETS)
+        if (line % SMALLEST_SETS != observer->set)
             continue;
         struct line_access access = {
             .line = line,
@@ -131,7 +130,7 @@ static void examine(struct observer *observer, const uint64_t *records, size_t c
 static void check_whether_late(struct observer *observer)
 {
     struct ladder *ladder = &observer->ladder;
-    ladder->late = ladder->new_lines * ONE_IN * SETTLED_ONE_IN < CHECKPOINT ||
+    ladder->late = ladder->new_lines * SMALLEST_SETS * SETTLED_ONE_IN < CHECKPOINT ||
                    nanoseconds(CLOCK_THREAD_CPUTIME_ID) - observer->began >= LATE;
     ladder->under_way = true;
     ladder->new_lines = 0;
@@ -226,7 +225,7 @@ bool observer_end(struct observer *observer, const struct code_map *map, struct 
         double all = reach.traced + (double)observer->accesses;
         weights.observed = (double)observer->accesses / (double)observer->examined;
         weights.examined = all / (double)observer->examined;
-        weights.sampled = all / (double)observer->counted * ONE_IN;
+        weights.sampled = all / (double)observer->counted * SMALLEST_SETS;
         weights.counted_place =
             observer->counted_places
                 ? (reach.counted + (double)observer->accesses) / (double)observer->counted_places

@@ -17,7 +17,7 @@ struct observer {
     uintptr_t stack_start;
     size_t stack_size;
     bool has_company;   /* the process has other threads */
-    unsigned first_set; /* of this burst's sample */
+    unsigned set;       /* of this burst's sample */
     uint32_t batch;     /* counts the examined ones */
     int until_examined; /* batches */
     uint64_t accesses;  /* of this burst */
@@ -33,7 +33,7 @@ struct observer {
     struct tally tally;
 };
 
-/* Threads in the same round sample the same sets. */
+/* Threads in the same round sample the same set. */
 void observer_begin(struct observer *observer, uint64_t round, bool has_company);
 
 /* At least 15 more records must be readable. */

@@ -12,14 +12,21 @@ enum {
     LONGER = 90 * MILLISECOND,
 };
 
-bool schedule_counts(double budget)
+static double budget;
+
+void schedule_set_budget(double share)
+{
+    budget = share;
+}
+
+bool schedule_counts(void)
 {
     return budget < 1;
 }
 
-struct moment schedule_moment(double budget, uint64_t now)
+struct moment schedule_moment(uint64_t now)
 {
-    uint64_t cost = schedule_counts(budget) ? TRACING + COUNTING_ALLOWANCE : WINDOW;
+    uint64_t cost = schedule_counts() ? TRACING + COUNTING_ALLOWANCE : WINDOW;
     uint64_t native = (uint64_t)((double)(cost + LONGER / ROUNDS) / budget);
     uint64_t pause = native - (WINDOW - cost), period = pause + WINDOW;
     uint64_t cycle = ROUNDS * period + LONGER, since = now % cycle;
@@ -31,7 +38,7 @@ struct moment schedule_moment(double budget, uint64_t now)
     since -= place * period + start;
     if (since >= PACING + tracing + COUNTING)
         moment.part = PART_PAUSE;
-    else if (!schedule_counts(budget) || since - PACING < tracing)
+    else if (!schedule_counts() || since - PACING < tracing)
         moment.part = PART_TRACING;
     else
         moment.part = since < PACING ? PART_PACING : PART_COUNTING;

@@ -26,13 +26,15 @@ struct moment {
     enum round_part part;
 };
 
+/* The most time that the windows may add, as a share of the native time; it may be infinite. */
+void schedule_set_budget(double share);
+
 /* Tracing covers so little of a run that a short phase gets too much weight or none. Counting is
  * several times faster, so it takes most of each short window, and finds each function's share of
  * the accesses. With a large budget, tracing alone covers enough. */
-bool schedule_counts(double budget);
+bool schedule_counts(void);
 
-/* `budget` is the most time that the windows may add, as a share of the native time; it may be
- * infinite. `now` is in nanoseconds since 1970. */
-struct moment schedule_moment(double budget, uint64_t now);
+/* `now` is in nanoseconds since 1970. */
+struct moment schedule_moment(uint64_t now);
 
 #endif

@@ -34,7 +34,7 @@ struct rung_counts {
 
 struct burst_counts {
     uint32_t accesses; /* in the batches that were examined */
-    uint32_t fetches;  /* in the sampled sets, like the next */
+    uint32_t fetches;  /* in the sampled set, like the next */
     uint32_t narrow_fetches;
 };
 

@@ -64,7 +64,6 @@ void watcher_save(const struct watcher *watcher, struct encoder *encoder);
 /* The rest is for the watcher's own thread, and is async-signal-safe. */
 
 bool watcher_in_call(const struct watcher *watcher);
-bool watcher_may_burst(const struct watcher *watcher);
 
 /* Returns the CPU time since it was last called. */
 uint64_t watcher_account(struct watcher *watcher);
@@ -73,8 +72,5 @@ uint64_t watcher_account(struct watcher *watcher);
 bool watcher_resume(struct watcher *watcher);
 
 void watcher_end_burst(struct watcher *watcher);
-
-/* Adds what the thread has seen in its last window to the totals. Not in the middle of a burst. */
-void watcher_end_turn(struct watcher *watcher);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "analysis/memory/model.h"
+#include "analysis/memory/coverage.h"
 #include "analysis/program_node.h"
 #include "analysis/text.h"
 

@@ -1,6 +1,6 @@
 lib_librecord_la_SOURCES += \
 	%D%/arena.c %D%/arena.h \
-	%D%/attributes.h \
+	%D%/attributes.h %D%/next_function.h \
 	%D%/clock.c %D%/clock.h \
 	%D%/communicators.c %D%/communicators.h \
 	%D%/core.h \

@@ -1,5 +1,6 @@
 """The memory-access analysis beside Cachegrind. Without arguments it measures everything; else
-`cost`, `accuracy`, `predictions` or `sharing`, optionally followed by the names of programs."""
+`cost`, `accuracy`, `predictions` or `sharing`, optionally followed by the names of programs and by
+a number of runs."""
 import os
 import statistics
 import sys
@@ -7,14 +8,32 @@ import sys
 from cachegrind import NO_STRINGS, cachegrind_command, cachegrind_for
 from memory_examples import KIB, MIB, SHARING, STEPS, example, lammps, watch
 from support import MPIEXEC, RANKPROF, SOURCE, build, by, require, run, scratch_directory, view
+from timing import metered
 
+BENCH = SOURCE / "tests" / "bench"
 SIZES = (32 * KIB, MIB, 8 * MIB)
 TEXT = "/usr/share/lammps/potentials/Cu_mishin1.eam.alloy"
-COST_RUNS = 3
+RUNS = next((int(word) for word in sys.argv[2:] if word.isdigit()), None)
 
 
 def xz(steps):
     return [require("xz", "xz-utils"), "-6", "-T1", "-c", *[TEXT] * steps]
+
+
+def bzip2(steps):
+    return [require("bzip2", "bzip2"), "-9", "-c", *[TEXT] * steps]
+
+
+def cc1plus():
+    """The compiler proper, since only the process that rankprof starts is watched."""
+    compiler, source = require("g++", "g++"), scratch_directory() / "templates.ii"
+    run(compiler, "-E", BENCH / "templates.cpp", "-o", source)
+    return [run(compiler, "-print-prog-name=cc1plus").stdout.strip(), "-quiet", "-O2", source, "-o",
+            os.devnull]
+
+
+def churn(*arguments):
+    return [build(BENCH / "churn.cpp", "-pthread", compiler=require("g++", "g++")), *arguments]
 
 
 def of_example(name, mended=False):
@@ -25,59 +44,70 @@ def of_example(name, mended=False):
 FAULTS = {"line_utilization": (2, 12), "writeback_utilization": (2, 12), "loop_order": (2, 4),
           "random_access": (1, 2), "blocking": (1, 2), "loop_fusion": (2, 6),
           "non_temporal": (1, 2), "useless_prefetch": (1000, 2000)}
-# The command for a number of steps; the steps for about 5 s; those for Cachegrind.
-PROGRAMS = {"LAMMPS": (lammps, 250, (10, 20)), "xz": (xz, 48, (1, 2)),
+# The command for a number of steps; the steps for about 5 s; those for Cachegrind. The steps of
+# LAMMPS differ, as its crystal melts, so Cachegrind runs them all.
+APPLICATIONS = {"LAMMPS": (lammps, 250, None), "xz": (xz, 48, (1, 2)), "bzip2": (bzip2, 70, (1, 2))}
+PROGRAMS = {**APPLICATIONS,
             **{name: (of_example(name), STEPS[name], short) for name, short in FAULTS.items()}}
-
-
-def metered(*command, launcher=()):
-    """The elapsed seconds and the peak memory of a command, or of its largest rank."""
-    meter = build(SOURCE / "tests" / "bench" / "meter.c", compiler=os.environ["CC"])
-    lines = run(*launcher, meter, *command, timeout=3600).stdout.splitlines()
-    readings = [line.split()[1:] for line in lines if line.startswith("meter:")]
-    return [max(map(float, column)) for column in zip(*readings)]
+# The ranks, or 0 without a launcher; the command; a shorter one for Cachegrind.
+COSTS = {
+    "LAMMPS": lambda: (0, lammps(300), lammps(10)),
+    "LAMMPS-2-ranks": lambda: (2, lammps(600), None),
+    "xz": lambda: (0, xz(48), xz(1)),
+    "random_access": lambda: (0, *map(of_example("random_access"), (STEPS["random_access"], 1))),
+    "false_sharing": lambda: (0, of_example("false_sharing")(STEPS["false_sharing"]), None),
+    "cc1plus": lambda: (0, cc1plus(), None),
+    "churn": lambda: (0, churn(140000), None),
+    "churn-with-thread": lambda: (0, churn(110000, "idle"), None),
+}
 
 
 def cost(names):
-    commands = {name: ((), command_of(steps), command_of(short[0]))
-                for name, (command_of, steps, short) in PROGRAMS.items()}
-    commands["LAMMPS-2-ranks"] = (MPIEXEC, "-n", 2), lammps(2 * PROGRAMS["LAMMPS"][1]), None
-    commands["false_sharing"] = (), of_example("false_sharing")(STEPS["false_sharing"]), None
-    print(f"{f'Median of {COST_RUNS}':22}{'native':>9}{'rankprof':>10}{'more memory':>13}"
+    rounds = RUNS or 3
+    print(f"{f'Median of {rounds}':22}{'native':>9}{'rankprof':>10}{'more memory':>13}"
           f"{'Cachegrind':>12}   target: 1.3 x, 64 MB")
     all_met = True
-    for name in names or ("LAMMPS", "LAMMPS-2-ranks", "xz", "random_access"):
-        launcher, command, short = commands[name]
+    for name in names or COSTS:
+        ranks, command, short = COSTS[name]()
+        launcher = (MPIEXEC, "-n", ranks) if ranks else ()
         watching = RANKPROF, "run", "-o", scratch_directory(), "--collect", "memory-access", "--"
         runs = [[*metered(*command, launcher=launcher),
-                 *metered(*watching, *command, launcher=launcher)] for _ in range(COST_RUNS)]
+                 *metered(*watching, *command, launcher=launcher)] for _ in range(rounds)]
         native, native_peak, watched, peak = map(statistics.median, zip(*runs))
-        all_met &= watched <= 1.3 * native and peak - native_peak <= 64e6
-        print(f"{name:22}{native:7.2f} s{watched / native:8.2f} x"
-              f"{(peak - native_peak) / 1e6:10.0f} MB", end="")
+        met = watched <= 1.3 * native and peak - native_peak <= 64
+        all_met &= met
+        print(f"{name:22}{native:7.2f} s{watched / native:8.2f} x{peak - native_peak:10.0f} MB",
+              end="")
         if short:
             simulated = metered(*cachegrind_command(MIB, os.devnull), *short)[0]
             print(f"{simulated / metered(*short)[0]:10.0f} x", end="")
-        print(flush=True)
+        print("" if met else " !", flush=True)
     return all_met
 
 
+def miss_ratios(command):
+    curve = by("cache_bytes", view(watch(*command, env=NO_STRINGS)[0], "cache"))
+    return [float("nan") if curve[size]["miss_ratio"] is None else curve[size]["miss_ratio"]
+            for size in SIZES]
+
+
 def accuracy(names):
-    print(f"Misses per data access, in per cent: rankprof / Cachegrind\n{'':22}"
-          + "".join(f"{size // KIB:>15} KiB " for size in SIZES))
+    print(f"Misses per data access, in per cent: rankprof's least and most / Cachegrind's\n{'':22}"
+          + "".join(f"{size // KIB:>19} KiB" for size in SIZES) + "   runs within 20 % or 0.1")
     all_close = True
-    for name in names or list(PROGRAMS)[:-1]:
+    for name in names or [name for name in PROGRAMS if name != "useless_prefetch"]:
         command_of, steps, short = PROGRAMS[name]
         middle, large = (cachegrind_for(command_of, steps, short, size) for size in SIZES[1:])
-        curve = by("cache_bytes", view(watch(*command_of(steps), env=NO_STRINGS)[0], "cache"))
-        print(f"{name:22}", end="")
-        for size, misses in zip(SIZES, (middle["first"], middle["last"], large["last"])):
-            truth, ratio = misses / middle["accesses"], curve[size]["miss_ratio"]
-            ratio = float("nan") if ratio is None else ratio
-            close = abs(ratio - truth) <= max(0.2 * truth, 0.001)
-            all_close &= close
-            print(f"{100 * ratio:9.2f} /{100 * truth:7.2f} {' ' if close else '!'}", end="")
-        print(flush=True)
+        truths = [misses / middle["accesses"]
+                  for misses in (middle["first"], middle["last"], large["last"])]
+        runs = [miss_ratios(command_of(steps))
+                for _ in range(RUNS or (10 if name in APPLICATIONS else 1))]
+        close = sum(all(abs(ratio - truth) <= max(0.2 * truth, 0.001)
+                        for ratio, truth in zip(ratios, truths)) for ratios in runs)
+        all_close &= close == len(runs)
+        print(f"{name:22}" + "".join(
+            f"{100 * min(ratios):9.2f}{100 * max(ratios):6.2f} /{100 * truth:6.2f}"
+            for ratios, truth in zip(zip(*runs), truths)), f"  {close} of {len(runs)}", flush=True)
     return all_close
 
 
@@ -110,8 +140,9 @@ def sharing(names):
 
 
 PARTS = {part.__name__: part for part in (cost, accuracy, predictions, sharing)}
-if sys.argv[1:2] and sys.argv[1] not in PARTS or not set(sys.argv[2:]) <= {
-        *PROGRAMS, *SHARING, "LAMMPS-2-ranks"}:
+NAMES = [word for word in sys.argv[2:] if not word.isdigit()]
+KNOWN = {"cost": COSTS, "accuracy": PROGRAMS, "predictions": FAULTS, "sharing": SHARING}
+if sys.argv[1:] and (sys.argv[1] not in PARTS or not set(NAMES) <= set(KNOWN[sys.argv[1]])):
     sys.exit(__doc__)
-if not all([PARTS[part](sys.argv[2:]) for part in sys.argv[1:2] or PARTS]):
+if not all([PARTS[part](NAMES) for part in sys.argv[1:2] or PARTS]):
     print("A target was missed.")

@@ -39,7 +39,10 @@ def cachegrind(command, last_level):
 
 
 def cachegrind_for(command_of, steps, short, last_level):
-    """Cachegrind's counts for `steps` equal steps, from runs of the two `short` lengths."""
+    """Cachegrind's counts for `steps` equal steps, from runs of the two `short` lengths; or if
+    there are none, from the whole run."""
+    if not short:
+        return cachegrind(command_of(steps), last_level)
     first, second = (cachegrind(command_of(count), last_level) for count in short)
     more = (steps - short[0]) / (short[1] - short[0])
     return {key: first[key] + (second[key] - first[key]) * more for key in first}

@@ -5,7 +5,7 @@ import subprocess
 import time
 from typing import NamedTuple
 
-from support import SOURCE, build, mpirun
+from support import MPIEXEC, SOURCE, build, run
 
 
 class Figures(NamedTuple):
@@ -28,11 +28,17 @@ def least(*command, rounds=3):
     return min(measure(*command) for _ in range(rounds))
 
 
-def measure_ranks(ranks, *command):
-    """The greatest seconds and peak megabytes of any rank, from its exec to its end."""
+def metered(*command, launcher=()):
+    """The greatest seconds and peak megabytes of any process that is launched, from its exec to its
+    end."""
     meter = build(SOURCE / "tests" / "bench" / "meter.c", compiler=os.environ["CC"])
-    figures = re.findall(r"meter: (\S+) (\d+)", mpirun(ranks, meter, *command).stdout)
+    output = run(*launcher, meter, *command, timeout=3600).stdout
+    figures = re.findall(r"meter: (\S+) (\d+)", output)
     return max(float(row[0]) for row in figures), max(int(row[1]) for row in figures) / 1e6
+
+
+def measure_ranks(ranks, *command):
+    return metered(*command, launcher=(MPIEXEC, "-n", ranks))
 
 
 def show(name, figures, remark=""):

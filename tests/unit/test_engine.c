@@ -45,7 +45,7 @@ static struct operand_site sites[1 << 16];
 static uint16_t site_count;
 static uint64_t seen[MAX_SEEN];
 static uintptr_t places[MAX_PLACES];
-static size_t seen_count, access_count, place_count;
+static size_t seen_count, access_count, place_count, permit_count;
 
 /* Loads `machine`, traps, calls the sandbox's code, and stores `machine`. */
 void run_machine(void);
@@ -78,6 +78,7 @@ static struct code_permit permit(struct engine_client *client, uintptr_t address
 {
     (void)client, (void)called;
     bool stops = address == (uintptr_t)stop_engine_here;
+    permit_count++;
     whole_runs += stops;
     return (struct code_permit){.end = stops ? 0 : address + 4096};
 }
@@ -267,7 +268,7 @@ static void a_signal_at_any_instruction_sees_a_native_state(void **state)
     (void)state;
     for (uint64_t seed = 1; seed <= sequences / 20; seed++) {
         load_sequence(seed);
-        enum engine_mode how = seed % 4 ? ENGINE_TRACE : ENGINE_COUNT;
+        enum engine_mode how = seed % 2 ? ENGINE_TRACE : ENGINE_COUNT;
         run(seed, how, &translated); /* so that the translator is not stepped through */
         stepping = true;
         step_count = step = wrong_steps = 0;
@@ -370,6 +371,24 @@ static void places_are_noted_by_their_share_of_the_accesses(void **state)
     }
 }
 
+/* The two functions lie 64 KiB apart, and each is called 100 times. */
+static void indirect_targets_that_share_a_slot_are_told_apart(void **state)
+{
+    (void)state;
+    void slot_probe(uint8_t *);
+    __asm__(".pushsection .text.probes, \"ax\"\n"
+            "slot_probe: xor %ebx, %ebx; mov $100, %edx; 1: lea 2f(%rip), %rax; call *%rax;"
+            "lea 3f(%rip), %rax; call *%rax; dec %edx; jnz 1b; ret;"
+            "2: add $1, %ebx; ret; .skip 65536 - (. - 2b); 3: add $1000, %ebx; ret\n"
+            ".popsection");
+    for (enum engine_mode how = 0; how < ENGINE_LEAVE; how++) {
+        permit_count = 0;
+        run_function(slot_probe, how);
+        assert_int_equal(machine.registers[3], 100100); /* rbx */
+        assert_in_range(permit_count, 1, 20);
+    }
+}
+
 #define INDICES "jmp 2f; 1: .long 9, -2, 30, 4, 5, 6, 7, 8, 1, 1, 1, 1, 1, 1, 1, 77; 2:"
 
 static void a_gather_reports_its_active_lanes(void **state)
@@ -416,6 +435,7 @@ int main(int count, char **arguments)
         cmocka_unit_test(plain_accesses_are_reported_in_order),
         cmocka_unit_test(the_stack_and_strings_are_reported),
         cmocka_unit_test(places_are_noted_by_their_share_of_the_accesses),
+        cmocka_unit_test(indirect_targets_that_share_a_slot_are_told_apart),
         cmocka_unit_test(a_gather_reports_its_active_lanes),
         cmocka_unit_test(a_scatter_reports_its_active_lanes),
     };

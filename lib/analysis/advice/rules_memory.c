@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/advice/findings.h"
-#include "analysis/memory/model.h"
+#include "analysis/memory/coverage.h"
 #include "format/counter_sets.h"
 
 /* A core that reaches this is not held up by memory, and the gain is reckoned up to it. */

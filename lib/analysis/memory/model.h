@@ -43,17 +43,11 @@ enum model_outcome model_load(struct memory_model *model, struct table *table,
                               struct profile *profile, const struct view_request *request);
 void model_free(struct memory_model *model);
 
-/* How many times longer the watched threads took than they would have without bursts. */
-double slowdown_by_bursts(struct selection *selection);
-
-/* Of the thread with the most, summed over the ranks. */
-double seconds_in_bursts(struct selection *selection);
-
-/* Whether accesses were recorded, but too few of them to trust. */
-bool too_short_for_bursts(struct selection *selection);
-
 /* Scales each function's sites to its share of the accesses that were only counted. */
 void census_correct_sites(struct memory_model *model);
+
+/* Sets each site's curve, and judged_rungs. `pooled` is the sum of all sites' rungs. */
+void curves_build(struct memory_model *model, const struct access_rungs_row pooled[CACHE_RUNGS]);
 
 uint64_t curve_point_bytes(size_t point);
 

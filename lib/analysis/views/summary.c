@@ -9,7 +9,7 @@
 #include "analysis/costs.h"
 #include "analysis/functions.h"
 #include "analysis/jobs.h"
-#include "analysis/memory/model.h"
+#include "analysis/memory/coverage.h"
 #include "analysis/text.h"
 #include "analysis/warnings.h"
 

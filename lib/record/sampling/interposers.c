@@ -1,11 +1,10 @@
 /* The functions of libc through which the sampler learns of threads, and keeps its signal open. */
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <threads.h>
 
-#include "record/attributes.h"
+#include "record/next_function.h"
 #include "record/sampling/sampler.h"
 #include "record/sampling/sampling.h"
 
@@ -17,21 +16,15 @@ struct thread_start {
     bool foreign;
 };
 
-static void *_Atomic real_pthread_create, *_Atomic real_thrd_create, *_Atomic real_pthread_sigmask;
-
-static void *find_real(void *_Atomic *known, const char *name)
+static __typeof__(pthread_sigmask) *next_pthread_sigmask(void)
 {
-    if (!*known)
-        *known = dlsym(RTLD_NEXT, name);
-    return *known;
+    return NEXT(pthread_sigmask);
 }
-
-#define REAL(name) ((__typeof__(name) *)find_real(&real_##name, #name))
 
 /* Handlers call pthread_sigmask, and dlsym is not for them. */
 __attribute__((constructor(101))) static void find_signal_mask_function(void)
 {
-    (void)REAL(pthread_sigmask);
+    (void)next_pthread_sigmask();
 }
 
 static __attribute__((noinline)) struct thread_start begin_thread(struct thread_start *allocated)
@@ -77,7 +70,7 @@ static struct thread_start *describe_thread(void *routine, void *argument)
 int thread_create_unrecorded(pthread_t *thread, const pthread_attr_t *attributes,
                              void *(*routine)(void *), void *argument)
 {
-    return REAL(pthread_create)(thread, attributes, routine, argument);
+    return NEXT(pthread_create)(thread, attributes, routine, argument);
 }
 
 EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
@@ -96,8 +89,8 @@ EXPORTED int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
 {
     struct thread_start *start = describe_thread(routine, argument);
     if (!start)
-        return REAL(thrd_create)(thread, routine, argument);
-    int status = REAL(thrd_create)(thread, run_standard_thread, start);
+        return NEXT(thrd_create)(thread, routine, argument);
+    int status = NEXT(thrd_create)(thread, run_standard_thread, start);
     if (status != thrd_success)
         free(start);
     return status;
@@ -116,7 +109,7 @@ EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *old_set)
         sigdelset(&without_ours, SAMPLING_SIGNAL);
         set = program_wants_signal ? set : &without_ours;
     }
-    return REAL(pthread_sigmask)(how, set, old_set);
+    return next_pthread_sigmask()(how, set, old_set);
 }
 
 EXPORTED int sigprocmask(int how, const sigset_t *set, sigset_t *old_set)
