@@ -133,8 +133,11 @@ static void region_times(struct selection *selection, const char *region,
     bool *within = regions_within(profile, region);
     bool *outermost = regions_outermost(profile, region);
     const struct rows *visits = profile_rows(profile, TABLE_region_times);
-    struct thread_rows elapsed = {TABLE_region_times, COLUMN_OF(region_times, time),
+    struct thread_rows elapsed = {TABLE_region_times, COLUMN_OF(region_times, elapsed),
                                   .threads.width = 1};
+    /* An older profile has only the whole time. */
+    if (visits->count && ROW(visits, region_times, 1)->elapsed == FORMAT_UNKNOWN)
+        elapsed.column = COLUMN_OF(region_times, time);
     for (size_t n = 1; n <= visits->count; n++) {
         const struct region_times_row *visit = ROW(visits, region_times, n);
         if (outermost[visit->region])

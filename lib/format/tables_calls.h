@@ -53,12 +53,13 @@ enum peer_direction {
     C(name, KEY, TEXT)
 
 /* Time includes nested regions and a visit that is still open. */
-#define REGION_TIMES_COLUMNS(C) \
-    C(thread, KEY, NUMBER)      \
-    C(region, KEY, REGION)      \
-    C(calls, SUM, NUMBER)       \
-    C(time, SUM, TICKS)         \
-    C(open, MAX, NUMBER) /* 1 if the thread was in it at the snapshot */
+#define REGION_TIMES_COLUMNS(C)                                            \
+    C(thread, KEY, NUMBER)                                                 \
+    C(region, KEY, REGION)                                                 \
+    C(calls, SUM, NUMBER)                                                  \
+    C(time, SUM, TICKS)                                                    \
+    C(open, MAX, NUMBER)   /* 1 if the thread was in it at the snapshot */ \
+    C(elapsed, SUM, TICKS) /* the part of its time between MPI_Init and MPI_Finalize */
 
 /* Thread 0 is the main thread. A new thread continues the row of an ended one that had the same
  * start routine. */

@@ -33,7 +33,7 @@ enum {
     C(finalize_ended, FIELD, TICKS)                                                         \
     C(saved, FIELD, TICKS)             /* the moment of this snapshot */                    \
     C(next_save, FIELD, TICKS)         /* when a running process saves again */             \
-    C(paused, FIELD, TICKS)            /* total time with recording paused */               \
+    C(paused, FIELD, TICKS)            /* pauses from MPI_Init to Finalize */               \
     C(concurrent_calls, FIELD, NUMBER) /* 1 under MPI_THREAD_MULTIPLE */                    \
     C(host, FIELD, TEXT)                                                                    \
     C(pid, FIELD, NUMBER)                                                                   \

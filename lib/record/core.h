@@ -15,6 +15,7 @@ void threads_save(struct encoder *encoder, uint64_t now);
 
 void regions_thread_began(struct thread_state *thread);
 void regions_thread_ends(struct thread_state *thread);
+void regions_notify(enum recorder_event event);
 void regions_save(struct encoder *encoder, uint64_t now);
 
 #endif

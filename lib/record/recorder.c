@@ -83,6 +83,7 @@ void recorder_notify(enum recorder_event event)
 {
     if (!apply(event))
         return;
+    regions_notify(event);
     FOR_EACH_PART(notify, event)
 }
 

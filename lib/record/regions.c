@@ -28,6 +28,7 @@ struct visits {
     uint32_t region;
     uint64_t calls;
     uint64_t time;
+    uint64_t before_run;    /* the part of its time before MPI_Init had ended */
     _Atomic uint64_t began; /* 0 while closed */
 };
 
@@ -41,6 +42,8 @@ struct thread_regions {
 static struct region *regions[MAX_REGIONS + 1];
 static _Atomic uint32_t region_count;
 static _Atomic uint32_t main_region;
+static atomic_bool in_init;
+static _Atomic uint64_t run_ended; /* by the unpaused clock; 0 until then */
 static pthread_mutex_t creation_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* A clock that stands still while recording is paused. */
@@ -231,7 +234,7 @@ uint32_t region_parent(uint32_t region)
     return regions[region]->parent;
 }
 
-static const struct visits *visits_of(const struct thread_state *thread)
+static struct visits *visits_of(const struct thread_state *thread)
 {
     return thread->regions ? thread->regions->all : NULL;
 }
@@ -254,6 +257,27 @@ void thread_region_times(const struct thread_state *thread, uint64_t now, uint64
     }
 }
 
+void regions_notify(enum recorder_event event)
+{
+    uint64_t now = unpaused(clock_ticks());
+    if (event == RECORDER_STOPS)
+        run_ended = now;
+    if (event != RECORDER_INIT_BEGINS && event != RECORDER_INIT_ENDED)
+        return;
+    for (const struct thread_state *thread = threads_first(); thread; thread = thread->next) {
+        for (struct visits *visits = visits_of(thread); visits; visits = visits->next)
+            visits->before_run = time_so_far(visits, now);
+    }
+    in_init = event == RECORDER_INIT_BEGINS;
+}
+
+/* Samples and MPI time cover only the run, so this is the time that they are shares of. */
+static uint64_t time_in_run(const struct visits *visits, uint64_t unpaused_now)
+{
+    uint64_t time = in_init ? 0 : time_so_far(visits, run_ended ? run_ended : unpaused_now);
+    return time > visits->before_run ? time - visits->before_run : 0;
+}
+
 void regions_save(struct encoder *encoder, uint64_t now)
 {
     now = unpaused(now);
@@ -261,7 +285,7 @@ void regions_save(struct encoder *encoder, uint64_t now)
         for (const struct visits *visits = visits_of(thread); visits; visits = visits->next)
             ENCODE_ROW(encoder, region_times, .thread = thread->index, .region = visits->region,
                        .calls = visits->calls, .time = time_so_far(visits, now),
-                       .open = visits->began != 0);
+                       .open = visits->began != 0, .elapsed = time_in_run(visits, now));
     }
     for (uint32_t number = 1, count = region_count; number <= count; number++)
         ENCODE_ROW(encoder, regions, .parent = regions[number]->parent,

@@ -65,6 +65,24 @@ def test_status_shows_the_ranks_that_were_in_the_region():
     assert "No rank was in this region" in text
 
 
+@pytest.fixture(scope="module")
+def edges():
+    return profile(2, build("region_edges.c", f"-I{PREFIX / 'include'}"))
+
+
+def test_a_region_around_the_whole_program_has_the_times_of_the_run(edges):
+    run, region = (view(edges, "ranks", *options) for options in ([], ["--region", "program"]))
+    for column in "elapsed", "mpi_time":
+        assert total(region, column) == pytest.approx(total(run, column), abs=0.02)
+    whole_time = by("region_path", view(edges, "regions"))["program"]["time"]
+    assert whole_time >= total(run, "elapsed") + 2 * 0.2
+    assert total(view(edges, "ranks", "--region", "setup"), "elapsed") == 0
+
+
+def test_pauses_outside_the_run_take_nothing_from_its_elapsed_time(edges):
+    assert min(row["elapsed"] for row in view(edges, "ranks")) >= 0.2
+
+
 def test_a_profile_that_predates_open_regions_says_so():
     rank = Rank(0, 1)
     rank.add("region_times", thread=0, region=rank.add("regions", parent=0, name="solve"), time=5)
@@ -72,4 +90,5 @@ def test_a_profile_that_predates_open_regions_says_so():
     text = rankprof("report", "result", "--view", "status", "--region", "solve").stdout
     assert "did not record which regions are open" in text
     assert view("result", "timeline", "--region", "solve") == []
+    assert view("result", "ranks", "--region", "solve")[0]["elapsed"] == 5e-9
     assert by("name", view("result", "metadata", "--region", "solve"))["program"]["ranks"] == 1

@@ -178,16 +178,23 @@ bool session_init_begins(void)
     return true;
 }
 
+static void begin_elapsed_time(void)
+{
+    uint64_t now = clock_ticks();
+    session.paused_before_run = recorder_paused_ticks(now);
+    session.init_ended = now;
+}
+
 void session_init_ended(const struct session_world *world)
 {
     static struct identity identity;
     identify(&identity, world);
     library_start_extensions(world->rank);
-    session.init_ended = clock_ticks();
+    begin_elapsed_time();
     writer_save(PATIENCE);
     recorder_notify(RECORDER_INIT_ENDED);
     /* Our own start is no part of the program's elapsed time. */
-    session.init_ended = clock_ticks();
+    begin_elapsed_time();
 }
 
 static void end_elapsed_time(void)

@@ -33,6 +33,7 @@ struct session {
     _Atomic uint64_t init_ended;
     _Atomic uint64_t finalize_began;
     _Atomic uint64_t finalize_ended;
+    _Atomic uint64_t paused_before_run; /* ticks, up to the end of MPI_Init */
 };
 
 extern struct session session;

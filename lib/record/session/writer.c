@@ -104,7 +104,9 @@ static const struct byte_buffer *encode(struct encoder *encoder, const struct id
     metadata_save(encoder, identity, &row);
     uint64_t now = clock_ticks();
     row.saved = moment(now);
-    row.paused = recorder_paused_ticks(now);
+    uint64_t before_run = session.paused_before_run;
+    uint64_t paused = recorder_paused_ticks(session.finalize_began ? session.finalize_began : now);
+    row.paused = paused > before_run ? paused - before_run : 0;
     if (row.state == PROCESS_RUNNING)
         row.next_save = (uint64_t)((double)(next_save - started) / NANOSECONDS_PER_SECOND *
                                    (double)row.ticks_per_second);

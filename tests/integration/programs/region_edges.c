@@ -1,0 +1,23 @@
+/* The region "program" is open from before MPI_Init until after MPI_Finalize, and recording is
+ * paused across both. Of the time between them, at least 0.2 s are not paused. */
+#include <mpi.h>
+#include <rankprof.h>
+#include <unistd.h>
+
+int main(int argc, char **argv)
+{
+    rankprof_region_begin("program");
+    rankprof_region_begin("setup");
+    usleep(200000);
+    rankprof_region_end("setup");
+    rankprof_pause();
+    usleep(200000);
+    MPI_Init(&argc, &argv);
+    rankprof_resume();
+    usleep(200000);
+    MPI_Barrier(MPI_COMM_WORLD);
+    rankprof_pause();
+    MPI_Finalize();
+    rankprof_region_end("program");
+    return 0;
+}
