@@ -30,7 +30,8 @@ bool *regions_outermost(struct profile *profile, const char *name);
 /* Takes over such flags, and returns those for selection_scan of a table that has a region. */
 bool *rows_in_regions(struct profile *profile, enum table_id table, bool *regions);
 
-/* "solve/halo", to be freed. */
+/* "/solve/halo", to be freed. The first slash, which is not shown, keeps an outermost region apart
+ * from nested ones of its name. */
 char *region_path(struct profile *profile, uint64_t region);
 
 /* Whether this is a call that starts or ends MPI, which counts as neither elapsed nor MPI time. */

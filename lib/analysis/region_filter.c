@@ -10,7 +10,7 @@ char *region_path(struct profile *profile, uint64_t region)
     char *path = NULL;
     for (; region; region = ROW(regions, regions, region)->parent) {
         const char *name = profile_text(profile, ROW(regions, regions, region)->name);
-        char *longer = format_text("%s%s%s", name ? name : "", path ? "/" : "", path ? path : "");
+        char *longer = format_text("/%s%s", name ? name : "", path ? path : "");
         free(path);
         path = longer;
     }
@@ -27,7 +27,7 @@ static bool region_has_name(struct profile *profile, uint64_t region, const char
     if (!strchr(wanted, '/'))
         return false;
     char *path = region_path(profile, region);
-    bool equal = compare(path, wanted) == 0;
+    bool equal = compare(path, wanted) == 0 || compare(path + 1, wanted) == 0;
     free(path);
     return equal;
 }

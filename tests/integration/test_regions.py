@@ -1,6 +1,6 @@
 """--region narrows the views that describe a run's course and its processes."""
 import pytest
-from rank_files import Rank
+from rank_files import SECOND, Rank
 from support import MPIEXEC, PREFIX, RANKPROF, build, by, profile, rankprof, run, view
 
 
@@ -67,7 +67,7 @@ def test_status_shows_the_ranks_that_were_in_the_region():
 
 @pytest.fixture(scope="module")
 def edges():
-    return profile(2, build("region_edges.c", f"-I{PREFIX / 'include'}"))
+    return profile(2, build("region_edges.c", f"-I{PREFIX / 'include'}", "-pthread"))
 
 
 def test_a_region_around_the_whole_program_has_the_times_of_the_run(edges):
@@ -81,6 +81,30 @@ def test_a_region_around_the_whole_program_has_the_times_of_the_run(edges):
 
 def test_pauses_outside_the_run_take_nothing_from_its_elapsed_time(edges):
     assert min(row["elapsed"] for row in view(edges, "ranks")) >= 0.2
+
+
+def test_an_outermost_region_is_kept_apart_from_nested_ones_of_its_name():
+    rank = Rank(0, 1, concurrent_calls=1)
+    outer = rank.add("regions", parent=0, name="halo")
+    solve = rank.add("regions", parent=0, name="solve")
+    inner = rank.add("regions", parent=solve, name="halo")
+    for region, seconds in (outer, 4), (solve, 3), (inner, 2):
+        rank.add("region_times", thread=0, region=region, calls=1, time=seconds * SECOND)
+    for region in outer, inner:
+        rank.add("calls", thread=0, frame=0, function="MPI_Barrier", region=region, calls=1,
+                 time=SECOND)
+    rank.write()
+    assert by("region_path", view("result", "regions"))["halo"]["mpi_time"] == 1
+    assert {row["region"]: row["elapsed"] for row in view("result", "efficiency")} == {
+        None: 10, "halo": 4, "solve": 3, "solve/halo": 2}
+    for name, seconds in ("halo", 6), ("/halo", 4), ("solve/halo", 2), ("/solve/halo", 2):
+        assert view("result", "ranks", "--region", name)[0]["elapsed"] == seconds
+
+
+def test_a_stretch_holds_no_more_time_than_it_lasts_where_threads_share_a_name(edges):
+    rows = view(edges, "timeline", "--region", "nap")
+    assert len(rows) >= 3
+    assert max(row["duration"] for row in rows) <= rows[1]["start"] - rows[0]["start"]
 
 
 def test_a_profile_that_predates_open_regions_says_so():

@@ -76,6 +76,7 @@ const char *factor_with_title(const char *title)
 /* The whole run, or one region. */
 struct scope {
     const char *region;
+    const char *title;
     const bool *within;
     const struct process_times *times;
 };
@@ -192,7 +193,7 @@ static void add_job(struct table *table, const struct study *study, const struct
             continue;
         struct cell *row = table_add_row(table);
         row[JOB] = cell_integer(job);
-        row[REGION] = cell_text(table, scope->region);
+        row[REGION] = cell_text(table, scope->title);
         row[ELAPSED] = cell_number(efficiency.elapsed);
         row[FACTOR] = cell_text(table, factors[f].name);
         row[TITLE] = cell_text(table, factors[f].title);
@@ -228,7 +229,7 @@ static void add_regions(struct table *table, const struct study *study)
         char *path = region_path(study->profile, n);
         bool *within = regions_within(study->profile, path);
         struct process_times times = process_times_new(study->chosen, path);
-        add_scope(table, study, &(struct scope){path, within, &times});
+        add_scope(table, study, &(struct scope){path, path + 1, within, &times});
         process_times_free(&times);
         free(within);
         free(path);
@@ -240,7 +241,8 @@ static bool fill(struct table *table, struct profile *profile, const struct view
     struct study study;
     if (!study_begin(&study, profile, request))
         return false;
-    add_scope(table, &study, &(struct scope){study.region, study.within, &study.times});
+    add_scope(table, &study,
+              &(struct scope){study.region, study.region, study.within, &study.times});
     add_regions(table, &study);
     if (table->row_count == 0)
         table_absent(table, "No chosen rank has an elapsed time.");

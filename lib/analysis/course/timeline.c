@@ -124,6 +124,10 @@ static void resample(void *context, size_t process, size_t count, const uint32_t
                 bins[bin].memory = fmax(bins[bin].memory, known(memory));
         }
     }
+    /* Threads may be in several regions of one name at once. */
+    for (size_t bin = 0; scan->region && bin < scan->axis.bins; bin++)
+        if (bins[bin].covered > scan->axis.width)
+            bins[bin].covered = scan->axis.width;
     scan->visit(scan->context, process, bins);
 }
 

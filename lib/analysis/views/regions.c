@@ -56,7 +56,7 @@ static void describe_region(struct costs *costs, size_t row, bool overlap)
     const char *name = profile_text(costs->profile, ROW(regions, regions, region)->name);
     char *path = region_path(costs->profile, region);
     table_set(table, row, "region", cell_text(table, name));
-    table_set(table, row, "region_path", cell_text(table, path));
+    table_set(table, row, "region_path", cell_text(table, path + 1));
     double mpi_time = overlap ? overlapping_mpi_time(costs->selection, path)
                               : fmax(cell_as_number(table_cell(table, row, "mpi_time")), 0);
     free(path);
