@@ -58,6 +58,12 @@ def test_binding_and_metadata_describe_the_ranks_that_entered_the_region(result)
     assert view(result, "binding", "--region", "output", "--ranks", 0) == []
 
 
+def test_a_rank_that_never_entered_the_region_has_no_mean_of_busy_threads(result):
+    options = "--view", "concurrency", "--ranks", 1, "--region"
+    assert "on average" in rankprof("report", result, *options, "output").stdout
+    assert "on average" not in rankprof("report", result, *options, "halo").stdout
+
+
 def test_status_shows_the_ranks_that_were_in_the_region():
     run(MPIEXEC, "-n", 2, RANKPROF, "run", "-o", "result", program(), "killed", status=None)
     assert [row["rank_list"] for row in view("result", "status", "--region", "output")] == [[1]]

@@ -89,10 +89,11 @@ static bool fill(struct table *table, struct profile *profile, const struct view
         cells[SHARE] = cell_number(cell_as_number(cells[TIME]) / elapsed);
         cells[CORES] = cell_number(cores);
     }
-    table_note(table,
-               "Busy threads per rank: %.2f on average. With 0, a rank is in MPI, asleep, "
-               "or waiting for a core.",
-               work / elapsed);
+    if (elapsed > 0)
+        table_note(table,
+                   "Busy threads per rank: %.2f on average. With 0, a rank is in MPI, asleep, "
+                   "or waiting for a core.",
+                   work / elapsed);
     table_note(table, "See also --view serial, --view openmp and --view binding.");
     return true;
 }
