@@ -60,6 +60,14 @@ static bool is_in_program(const struct watcher *watcher, const ucontext_t *conte
            (!range || range->class == CODE_RECORDED);
 }
 
+/* Above all in those of the allocator, whose time counts against the budget. */
+static bool is_in_interposer(const struct watcher *watcher, const ucontext_t *context)
+{
+    const struct code_range *range =
+        code_map_find(&watcher->map, context->uc_mcontext.gregs[REG_RIP]);
+    return range && range == code_map_find(&watcher->map, (uintptr_t)is_in_interposer);
+}
+
 static void tick(struct watcher *watcher, ucontext_t *context)
 {
     heap_tick();
@@ -84,6 +92,8 @@ static void tick(struct watcher *watcher, ucontext_t *context)
     bool is_open = turn_is_open(watcher);
     if (!is_open)
         turn_end(watcher);
+    if (is_in_interposer(watcher, context))
+        watcher->debt += time;
     if (!in_program || watchers_held)
         return;
     watcher->unseen_time += time;

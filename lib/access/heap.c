@@ -101,11 +101,20 @@ static __attribute__((noinline)) void remember(uintptr_t start, size_t size, uns
     bursts_resume();
 }
 
+static inline unsigned class_of(size_t size)
+{
+    return 63 - __builtin_clzll(size | 1);
+}
+
+static inline bool has_credit(size_t size)
+{
+    return class_of(size) < SIZE_CLASSES && credits[class_of(size)] > 0;
+}
+
 static inline void *note(void *start, size_t size, void *return_address)
 {
-    unsigned class = 63 - __builtin_clzll(size | 1);
-    if (start && class < SIZE_CLASSES && credits[class] > 0)
-        remember((uintptr_t)start, size, class, return_address);
+    if (start && has_credit(size))
+        remember((uintptr_t)start, size, class_of(size), return_address);
     return start;
 }
 
@@ -123,6 +132,8 @@ static inline void forget(void *start)
 EXPORTED void *malloc(size_t size)
 {
     __typeof__(malloc) *allocate = NEXT(malloc);
+    if (LIKELY(allocate && !has_credit(size)))
+        return allocate(size);
     return allocate ? NOTE(allocate(size), size) : NULL;
 }
 

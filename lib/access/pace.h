@@ -5,9 +5,7 @@
 #ifndef RANKPROF_ACCESS_PACE_H
 #define RANKPROF_ACCESS_PACE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "access/engine/engine.h"
 
 struct stretch {
     uint64_t accesses;
@@ -19,23 +17,21 @@ struct pace {
     struct stretch all;
     struct stretch settled; /* without the first intervals */
     uint64_t spent;         /* the time of all, with the overhead */
+    uint64_t cost;          /* the most of that which the program would not have spent */
     uint64_t untimed;       /* accesses in the interval that has begun */
     uint64_t last_time;
-    uint64_t last_overhead;
+    struct overhead last_overhead;
 };
 
-/* Begins an interval. `overhead` is engine_overhead, also below. */
-void pace_begin(struct pace *pace, uint64_t overhead);
+/* Begins an interval. */
+void pace_begin(struct pace *pace, struct overhead overhead);
 
 /* Adds accesses to the interval. It ends once it is long, or unless the counting `goes_on`. */
-void pace_add(struct pace *pace, size_t accesses, bool goes_on, uint64_t overhead);
+void pace_add(struct pace *pace, size_t accesses, bool goes_on, struct overhead overhead);
 
 bool pace_is_known(const struct pace *pace);
 
 /* 0 if nothing was measured. */
 double pace_value(const struct pace *pace);
-
-/* The time that counting has added to the run, by estimate. */
-uint64_t pace_cost(const struct pace *pace);
 
 #endif

@@ -6,9 +6,8 @@
 enum {
     ROUNDS = 45, /* with one long window; odd, so that it meets every sample of sets */
     PACING = 4500 * MICROSECOND,
-    TRACING = 5500 * MICROSECOND,
     COUNTING = 13 * MILLISECOND,
-    WINDOW = PACING + TRACING + COUNTING,
+    WINDOW = PACING + SHORT_TRACING + COUNTING,
     LONGER = 90 * MILLISECOND,
 };
 
@@ -26,12 +25,12 @@ bool schedule_counts(void)
 
 struct moment schedule_moment(uint64_t now)
 {
-    uint64_t cost = schedule_counts() ? TRACING + COUNTING_ALLOWANCE : WINDOW;
+    uint64_t cost = schedule_counts() ? SHORT_TRACING + COUNTING_ALLOWANCE : WINDOW;
     uint64_t native = (uint64_t)((double)(cost + LONGER / ROUNDS) / budget);
     uint64_t pause = native - (WINDOW - cost), period = pause + WINDOW;
     uint64_t cycle = ROUNDS * period + LONGER, since = now % cycle;
     uint64_t place = since / period < ROUNDS ? since / period : ROUNDS - 1;
-    uint64_t tracing = TRACING + (place == ROUNDS - 1 ? LONGER : 0);
+    uint64_t tracing = SHORT_TRACING + (place == ROUNDS - 1 ? LONGER : 0);
     struct moment moment = {.round = now / cycle * ROUNDS + place};
     /* The window comes early by a random amount, so as not to keep step with the program. */
     uint64_t start = pause - pause / 2 * hash_bits(moment.round * moment.round, 8) / 256;

@@ -12,6 +12,7 @@
 enum {
     /* What the counting in a window may add to the run. The tracing is charged in full. */
     COUNTING_ALLOWANCE = 4 * MILLISECOND,
+    SHORT_TRACING = 5500 * MICROSECOND,
 };
 
 enum round_part {

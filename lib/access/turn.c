@@ -6,15 +6,21 @@
 
 enum {
     GLIMPSE_BATCHES = 96,
+    MOST_SKIPPED = 4, /* turns in a row */
 };
+
+static uint64_t cost_of(const struct turn *turn)
+{
+    return turn->chores + turn->pace.cost;
+}
 
 static struct moment moment_now(const struct watcher *watcher)
 {
     const struct turn *turn = &watcher->turn;
     struct moment moment = schedule_moment(nanoseconds(CLOCK_REALTIME));
-    bool may_count = moment.round == turn->round &&
-                     turn->preparation + pace_cost(&turn->pace) < COUNTING_ALLOWANCE;
-    if (watchers_held || (moment.part == PART_COUNTING && !may_count))
+    bool has_begun = moment.round == turn->round;
+    if (watchers_held || (has_begun && turn->is_skipped) ||
+        (moment.part == PART_COUNTING && (!has_begun || cost_of(turn) >= COUNTING_ALLOWANCE)))
         moment.part = PART_PAUSE;
     return moment;
 }
@@ -28,7 +34,6 @@ static void weigh_turn(struct watcher *watcher)
 {
     struct observer *observer = &watcher->observer;
     double pace = pace_value(&watcher->turn.pace);
-    watcher->totals.burst_time += watcher_account(watcher);
     /* A trace is like what came just before it, and the counted stretches like their mean. */
     double time = (double)watcher->unseen_time;
     struct burst_reach reach = {
@@ -54,26 +59,56 @@ static void weigh_turn(struct watcher *watcher)
 /* What was only counted waits for the next turn that traces. */
 void turn_end(struct watcher *watcher)
 {
-    if (watcher->turn.tracing_pace > 0 && watcher->observer.accesses > 0)
+    if (watcher->turn.tracing_pace > 0 && watcher->observer.accesses > 0) {
+        watcher->totals.burst_time += watcher_account(watcher);
         weigh_turn(watcher);
+        uint64_t time = watcher_account(watcher);
+        watcher->totals.burst_time += time;
+        watcher->turn.chores += time;
+    }
     watcher->stage = STAGE_NEW;
 }
 
-/* Returns false if no burst is safe. */
+static void begin_turn(struct watcher *watcher, uint64_t round)
+{
+    const uint64_t worth = COUNTING_ALLOWANCE + SHORT_TRACING;
+    uint64_t owed = watcher->debt + cost_of(&watcher->turn);
+    uint64_t allowed = watcher->turn.is_skipped ? worth : COUNTING_ALLOWANCE;
+    watcher->debt = owed > allowed && schedule_counts() ? owed - allowed : 0;
+    /* Time without a core can pass for overhead, so the debt has a limit. */
+    watcher->debt = watcher->debt < MOST_SKIPPED * worth ? watcher->debt : MOST_SKIPPED * worth;
+    watcher->turn = (struct turn){.round = round, .is_skipped = watcher->debt >= worth};
+}
+
+/* Returns false if there is to be no burst. */
 static bool prepare(struct watcher *watcher, uint64_t round)
 {
+    struct turn *turn = &watcher->turn;
+    if (round != turn->round)
+        begin_turn(watcher, round);
+    else if (!schedule_counts() && pace_is_known(&turn->pace))
+        turn->pace = (struct pace){0};
+    if (turn->is_skipped)
+        return false;
     uint64_t began = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     if (code_map_refresh(&watcher->map))
         engine_flush(watcher->engine);
-    if (!handlers_wrap_all())
-        return false;
+    bool is_safe = handlers_wrap_all();
+    turn->chores += nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began;
+    turn->overhead = engine_overhead(watcher->engine).time;
+    return is_safe;
+}
+
+/* The pace knows the engine's overhead while counting, and the schedule allows for that of tracing.
+ * But translation also drives the program out of the caches, which costs about half as much again.
+ */
+static void charge_overhead(struct watcher *watcher)
+{
     struct turn *turn = &watcher->turn;
-    if (round != turn->round)
-        *turn = (struct turn){.round = round};
-    else if (!schedule_counts() && pace_is_known(&turn->pace))
-        turn->pace = (struct pace){0};
-    turn->preparation += nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began;
-    return true;
+    uint64_t added = engine_overhead(watcher->engine).time - turn->overhead;
+    turn->overhead += added;
+    if (watcher->stage >= STAGE_GLIMPSING)
+        turn->chores += added / 2 + (watcher->stage == STAGE_GLIMPSING ? added : 0);
 }
 
 static void enter_stage(struct watcher *watcher, enum burst_stage stage)
@@ -124,6 +159,7 @@ enum engine_mode turn_observe(struct engine_client *client, const uint64_t *reco
     struct watcher *watcher = (struct watcher *)client;
     struct moment moment = moment_now(watcher);
     watcher->observer.tally.region = watcher->thread->region;
+    charge_overhead(watcher);
     if (!records)
         watcher->unseen_accesses += count;
     if (!records && watcher->stage == STAGE_COUNTING)

@@ -23,9 +23,11 @@ enum burst_stage {
 /* A thread's use of one window. Bursts that system calls cut short add up to one turn. */
 struct turn {
     uint64_t round;
-    uint64_t preparation; /* the time that it took */
-    unsigned glimpsed;    /* batches */
-    double tracing_pace;  /* as the tracing began; 0 before */
+    uint64_t chores;     /* time that it took, beside counting and tracing */
+    uint64_t overhead;   /* of the engine, at the last batch */
+    bool is_skipped;     /* to pay off the debt */
+    unsigned glimpsed;   /* batches */
+    double tracing_pace; /* as the tracing began; 0 before */
     struct pace pace;
 };
 
@@ -43,8 +45,9 @@ struct watcher {
      * itself for as long as that handler runs. */
     void *volatile *volatile interruption;
     struct turn turn;
-    uint64_t accounted;       /* CPU time */
-    uint64_t unseen_time;     /* spent in the program since the last burst that counted */
+    uint64_t debt;        /* by how much the analysis has cost more than the schedule allows for */
+    uint64_t accounted;   /* CPU time */
+    uint64_t unseen_time; /* spent in the program since the last burst that counted */
     uint64_t unseen_accesses; /* made since then while counting, or in a burst that was too short */
     uint64_t weighed_time;    /* the total time in bursts then */
     struct access_threads_row totals;

@@ -22,7 +22,8 @@ def assert_same(*command, launcher=(), result_of=str, **options):
     native = result_of(run(*launcher, *command, **options).stdout)
     assert native
     for budget in BUDGETS:
-        # On a busy machine a short run may get no burst, and then shows nothing.
+        # A burst needs a tick, and 2 ms on a core before its window closes. A short run on a busy
+        # machine may get none, and then shows nothing.
         for _ in range(10):
             result, output = watch(*command, budget=budget, launcher=launcher, **options)
             assert result_of(output) == native, budget
@@ -44,7 +45,7 @@ def test_reading_a_file_does_not_end_a_burst():
 
 
 def test_openmp():
-    assert_same(build("memory/team.c", "-fopenmp", "-lm", compiler=os.environ["CC"]), 20 * LENGTH)
+    assert_same(build("memory/team.c", "-fopenmp", "-lm", compiler=os.environ["CC"]), 60 * LENGTH)
 
 
 def test_fortran():

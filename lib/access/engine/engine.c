@@ -11,8 +11,9 @@ enum {
     STRING_PIECE = 32, /* a repeated string instruction counts as accesses of this size */
     SYSTEM_CALL_BYTES = 2,
     /* Nanoseconds that these add at least, on a fast processor. */
-    INDIRECT_COST = 2,
     DISPATCH_COST = 80,
+    DECODING_COST = 80,
+    MOST_UNOBSERVED = 200 * MICROSECOND, /* of overhead, however few the accesses */
 };
 
 /* The program's state, as switch.S lays it on the stack. */
@@ -31,6 +32,7 @@ struct engine {
     struct code_cache *cache; /* the one in use */
     _Atomic bool stale;
     uint64_t overhead; /* of the dispatcher */
+    uint64_t observed_overhead;
     uint64_t random;
     struct block block;
     struct code_cache caches[ENGINE_LEAVE];
@@ -101,9 +103,9 @@ void engine_invalidate(struct engine *engine)
                 engine->caches[mode].indirect[i] = 0;
 }
 
-uint64_t engine_overhead(const struct engine *engine)
+struct overhead engine_overhead(const struct engine *engine)
 {
-    return engine->overhead + engine->caches[ENGINE_COUNT].indirect_branches * INDIRECT_COST;
+    return (struct overhead){engine->overhead, engine->caches[ENGINE_COUNT].indirect_branches};
 }
 
 static size_t waiting_records(const struct code_cache *cache)
@@ -124,6 +126,7 @@ static bool observe_waiting(struct engine *engine, uintptr_t place)
         cache->cursor = (uintptr_t)&cache->records[engine->random >> 56];
     }
     cache->observed = cache->cursor;
+    engine->observed_overhead = engine->overhead;
     uint64_t began = records ? 0 : nanoseconds(CLOCK_MONOTONIC);
     enum engine_mode mode =
         engine->client->observe(engine->client, records, count, full ? place : 0);
@@ -140,6 +143,7 @@ static bool record_string(struct engine *engine, const struct guest *guest)
 {
     struct instruction *instruction = &engine->block.instructions[0];
     instruction_decode(instruction, guest->address, UINTPTR_MAX);
+    engine->overhead += DECODING_COST;
     uint64_t starts[2];
     unsigned streams = 0;
     unsigned element = instruction->operands[0].size / 8;
@@ -197,7 +201,6 @@ static struct block_slot *find_block(struct engine *engine, uintptr_t address,
         index = (index + 1) % BLOCK_SLOTS;
     struct block_slot *slot = &cache->blocks[index];
     if (!slot->address) {
-        uint64_t began = nanoseconds(CLOCK_MONOTONIC);
         struct block *block = &engine->block;
         block->cache = cache;
         block->client = engine->client;
@@ -205,7 +208,6 @@ static struct block_slot *find_block(struct engine *engine, uintptr_t address,
         block->start = address;
         *slot = translate_block(block, from);
         cache->block_count++;
-        engine->overhead += nanoseconds(CLOCK_MONOTONIC) - began;
     }
     return slot;
 }
@@ -215,6 +217,7 @@ static uintptr_t connect(struct engine *engine, uintptr_t address, struct code_p
                          enum exit_reason reason, uint32_t exit_offset)
 {
     struct code_cache *cache = engine->cache;
+    uint64_t began = nanoseconds(CLOCK_MONOTONIC);
     if (!code_cache_has_room(cache)) {
         passages_reset(cache);
         reason = EXIT_OBSERVE;
@@ -227,7 +230,9 @@ static uintptr_t connect(struct engine *engine, uintptr_t address, struct code_p
         code_cache_aim(cache, exit_offset, passage_from(cache, from, block));
     else if (reason == EXIT_INDIRECT || reason == EXIT_RETURN)
         passage_from_table(cache, block);
-    return (uintptr_t)cache->code + passage_from_dispatcher(cache, block);
+    uint32_t entry = passage_from_dispatcher(cache, block);
+    engine->overhead += nanoseconds(CLOCK_MONOTONIC) - began;
+    return (uintptr_t)cache->code + entry;
 }
 
 static uintptr_t leave(struct engine *engine, const struct guest *guest, bool refused)
@@ -259,6 +264,8 @@ static uintptr_t destination(struct engine *engine, struct guest *guest)
     struct code_cache *cache = engine->cache;
     enum exit_reason reason = cache->exit & ((1 << EXIT_REASON_BITS) - 1);
     uint32_t exit_offset = cache->exit >> EXIT_REASON_BITS;
+    if (reason == EXIT_BRANCH && engine->overhead - engine->observed_overhead > MOST_UNOBSERVED)
+        reason = EXIT_OBSERVE;
     if (!serve_exit(engine, guest, reason) || engine->stale)
         return leave(engine, guest, false);
     if (reason == EXIT_REPEAT && engine->cache == cache)

@@ -98,8 +98,12 @@ void engine_enter_context(struct engine *engine, ucontext_t *context);
  * original code and returns true. The thread is then outside the engine; `left` is not called. */
 bool engine_recover_context(struct engine *engine, ucontext_t *context);
 
-/* Nanoseconds so far that the program would not have spent: in translation, and by estimate in the
- * dispatcher and in the indirect branches of counting code. */
-uint64_t engine_overhead(const struct engine *engine);
+/* What has slowed the program so far, beside the code that counts or records its accesses. */
+struct overhead {
+    uint64_t time;              /* nanoseconds in the dispatcher, but for taking records */
+    uint64_t indirect_branches; /* of counting code, returns included */
+};
+
+struct overhead engine_overhead(const struct engine *engine);
 
 #endif
