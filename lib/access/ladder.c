@@ -5,10 +5,6 @@
 
 #define MOST_PER_OUTCOME 16.0
 
-enum {
-    LAST_PARTLY_JUDGED = 5, /* 1 MiB, which a short burst nearly fills; long ones judge the rest */
-};
-
 void ladder_empty(struct ladder *ladder)
 {
     ladder->burst++;
@@ -17,14 +13,16 @@ void ladder_empty(struct ladder *ladder)
     ladder->deepest_hit = 0;
 }
 
-/* A large cache fills late in a burst, and sooner where misses are many. So its outcomes stand for
+/* A cache fills late in a short burst, and sooner where misses are many. So its outcomes stand for
  * all the accesses that would have reached it, unless they are too few for that. */
 void ladder_weigh(struct ladder *ladder, double weight, double weights[CACHE_RUNGS])
 {
     double reaching = (double)ladder->missed[0];
     for (unsigned rung = 1; rung < CACHE_RUNGS; rung++) {
         double each = ladder->judged[rung] ? reaching / (double)ladder->judged[rung] : 1;
-        each = each < 1 ? 1 : each > MOST_PER_OUTCOME ? MOST_PER_OUTCOME : each;
+        each = each < 1 || rung > LAST_SHORT_RUNG ? 1
+               : each > MOST_PER_OUTCOME          ? MOST_PER_OUTCOME
+                                                  : each;
         weights[rung] = weight * each;
         reaching = (double)ladder->missed[rung] * each;
     }
@@ -136,7 +134,7 @@ static void climb(struct ladder *ladder, struct tally *tally, struct line_access
     for (unsigned rung = 1; rung < CACHE_RUNGS; rung++) {
         struct cache_set *set = set_of(ladder, rung, tag);
         bool full = set->filled == CACHE_WAYS;
-        bool in_part = was_full && ladder->under_way && rung <= LAST_PARTLY_JUDGED;
+        bool in_part = was_full && ladder->under_way && rung <= LAST_SHORT_RUNG;
         bool judged = ladder->counting && (full || ladder->late);
         int way = find_way(set, tag);
         if (way < 0) {

@@ -11,7 +11,8 @@
 
 enum {
     SMALLEST_SETS = SMALLEST_CACHE_BYTES / CACHE_LINE_BYTES / CACHE_WAYS,
-    WORD_BYTES = 4, /* the use of a line is known in pieces of this size */
+    LAST_SHORT_RUNG = 5, /* 1 MiB, which a short burst nearly fills; long ones judge the rest */
+    WORD_BYTES = 4,      /* the use of a line is known in pieces of this size */
 };
 
 /* The part of an access that lies in one line. */

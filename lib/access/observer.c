@@ -159,18 +159,28 @@ void observer_take(struct observer *observer, const uint64_t *records, size_t co
         check_whether_late(observer);
 }
 
-bool observer_meets_new_code(struct observer *observer, uintptr_t place)
+/* Returns whether it was not noted before. */
+static bool note_as_traced(struct observer *observer, uintptr_t key)
 {
-    bool *traced = &observer->traced_code[hash_bits(place / CODE_PIECE, TRACED_CODE_BITS)];
+    bool *traced = &observer->traced_code[hash_bits(key, TRACED_CODE_BITS)];
     bool is_new = !*traced;
     *traced = true;
     return is_new;
+}
+
+/* A long loop is new even in a function that was traced, like that of memset for large blocks. */
+bool observer_meets_new_code(struct observer *observer, uintptr_t place)
+{
+    return note_as_traced(observer, place / CODE_PIECE) ||
+           (observer->place_repeats && note_as_traced(observer, place));
 }
 
 void observer_take_place(struct observer *observer, uintptr_t place, bool traced)
 {
     if (traced && !observer->ladder.counting)
         return;
+    observer->place_repeats = place == observer->last_place;
+    observer->last_place = place;
     if (traced)
         observer_meets_new_code(observer, place);
     ++*(traced ? &observer->traced_places : &observer->counted_places);
@@ -211,7 +221,8 @@ static void name_data(struct observer *observer, const struct code_map *map, uin
 static void favour_long_bursts(const struct observer *observer, double weights[CACHE_RUNGS])
 {
     for (unsigned rung = 1; rung < CACHE_RUNGS; rung++) {
-        double part = (double)observer->accesses / (FILLING << rung);
+        unsigned doublings = rung > LAST_SHORT_RUNG ? rung + 2 : rung;
+        double part = (double)observer->accesses / (FILLING << doublings);
         weights[rung] *= part < 1 ? part * part * part : 1;
     }
 }

@@ -25,6 +25,8 @@ struct observer {
     uint64_t examined;
     uint64_t warm;                          /* the value of `accesses` at which the warm-up ends */
     uint64_t counted_places, traced_places; /* since the last burst ended */
+    uintptr_t last_place;
+    bool place_repeats;  /* the one before was the same */
     uint64_t checkpoint; /* accesses when the ladder's new lines were last looked at */
     uint64_t began;      /* in CPU time */
     bool traced_code[1 << TRACED_CODE_BITS]; /* by a hash of its address */
@@ -42,7 +44,7 @@ void observer_take(struct observer *observer, const uint64_t *records, size_t co
 /* Takes a place that the program had reached at a random access. */
 void observer_take_place(struct observer *observer, uintptr_t place, bool traced);
 
-/* Whether no burst has traced the code near the place. The caller then must. */
+/* Whether no burst has traced the code at the place that was just taken. The caller then must. */
 bool observer_meets_new_code(struct observer *observer, uintptr_t place);
 
 /* The accesses, beside the traced ones, that the two kinds of stretch in a burst stand for. */

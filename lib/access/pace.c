@@ -13,7 +13,7 @@ enum {
     /* What an indirect branch adds. The pace takes the low figure, and the budget the high one. */
     LEAST_PER_BRANCH = 2,
     MOST_PER_BRANCH = 6,
-    OTHER_COST_ONE_IN = 5, /* of the time, for the counting itself */
+    LEAST_COST_ONE_IN = 5, /* of the time: what counting adds to code without such branches */
 };
 
 static uint64_t smaller(uint64_t first, uint64_t second)
@@ -53,9 +53,10 @@ void pace_add(struct pace *pace, size_t accesses, bool goes_on, struct overhead 
         extend(&pace->settled, before.untimed, time);
     extend(&pace->all, before.untimed, time);
     pace->spent += spent;
+    uint64_t added = smaller(branches * MOST_PER_BRANCH, running);
+    added = added > running / LEAST_COST_ONE_IN ? added : running / LEAST_COST_ONE_IN;
     /* The dispatcher also drives the program out of the caches and predictors. */
-    pace->cost += dispatching * 3 / 2 +
-                  smaller(branches * MOST_PER_BRANCH + running / OTHER_COST_ONE_IN, running);
+    pace->cost += added + dispatching * 3 / 2;
 }
 
 bool pace_is_known(const struct pace *pace)

@@ -10,9 +10,9 @@
 #include "access/clock.h"
 
 enum {
-    /* What the counting in a window may add to the run. The tracing is charged in full. */
-    COUNTING_ALLOWANCE = 4 * MILLISECOND,
-    SHORT_TRACING = 5500 * MICROSECOND,
+    /* What the two modes may add to the run in a short window. */
+    COUNTING_ALLOWANCE = 5 * MILLISECOND,
+    TRACING_ALLOWANCE = 4600 * MICROSECOND,
 };
 
 enum round_part {
@@ -25,6 +25,7 @@ enum round_part {
 struct moment {
     uint64_t round;
     enum round_part part;
+    bool is_long;
 };
 
 /* The most time that the windows may add, as a share of the native time; it may be infinite. */

@@ -7,6 +7,7 @@
 enum {
     GLIMPSE_BATCHES = 96,
     MOST_SKIPPED = 4, /* turns in a row */
+    LEAST_COUNTING = 8 * MILLISECOND,
 };
 
 static uint64_t cost_of(const struct turn *turn)
@@ -53,13 +54,15 @@ static void weigh_turn(struct watcher *watcher)
     watcher->totals.counted_time +=
         watcher->unseen_time + (accesses < pace * spent ? accesses / pace : spent);
     watcher->weighed_time = watcher->totals.burst_time;
-    watcher->unseen_time = watcher->unseen_accesses = 0;
+    watcher->unseen_time = watcher->unseen_accesses = watcher->counting_time = 0;
 }
 
-/* What was only counted waits for the next turn that traces. */
+/* A turn that has not traced is weighed with the next. So is one that has counted only briefly, in
+ * which a short phase could stand for the whole pause. */
 void turn_end(struct watcher *watcher)
 {
-    if (watcher->turn.tracing_pace > 0 && watcher->observer.accesses > 0) {
+    if (watcher->turn.tracing_pace > 0 && watcher->observer.accesses > 0 &&
+        (watcher->counting_time >= LEAST_COUNTING || !schedule_counts())) {
         watcher->totals.burst_time += watcher_account(watcher);
         weigh_turn(watcher);
         uint64_t time = watcher_account(watcher);
@@ -69,23 +72,24 @@ void turn_end(struct watcher *watcher)
     watcher->stage = STAGE_NEW;
 }
 
-static void begin_turn(struct watcher *watcher, uint64_t round)
+static void begin_turn(struct watcher *watcher, struct moment moment)
 {
-    const uint64_t worth = COUNTING_ALLOWANCE + SHORT_TRACING;
+    const uint64_t worth = COUNTING_ALLOWANCE + TRACING_ALLOWANCE;
     uint64_t owed = watcher->debt + cost_of(&watcher->turn);
     uint64_t allowed = watcher->turn.is_skipped ? worth : COUNTING_ALLOWANCE;
     watcher->debt = owed > allowed && schedule_counts() ? owed - allowed : 0;
     /* Time without a core can pass for overhead, so the debt has a limit. */
     watcher->debt = watcher->debt < MOST_SKIPPED * worth ? watcher->debt : MOST_SKIPPED * worth;
-    watcher->turn = (struct turn){.round = round, .is_skipped = watcher->debt >= worth};
+    watcher->turn = (struct turn){.round = moment.round,
+                                  .is_skipped = watcher->debt >= worth && !moment.is_long};
 }
 
 /* Returns false if there is to be no burst. */
-static bool prepare(struct watcher *watcher, uint64_t round)
+static bool prepare(struct watcher *watcher, struct moment moment)
 {
     struct turn *turn = &watcher->turn;
-    if (round != turn->round)
-        begin_turn(watcher, round);
+    if (moment.round != turn->round)
+        begin_turn(watcher, moment);
     else if (!schedule_counts() && pace_is_known(&turn->pace))
         turn->pace = (struct pace){0};
     if (turn->is_skipped)
@@ -100,8 +104,7 @@ static bool prepare(struct watcher *watcher, uint64_t round)
 }
 
 /* The pace knows the engine's overhead while counting, and the schedule allows for that of tracing.
- * But translation also drives the program out of the caches, which costs about half as much again.
- */
+ * But translation also drives the program out of the caches, for about half as long again. */
 static void charge_overhead(struct watcher *watcher)
 {
     struct turn *turn = &watcher->turn;
@@ -123,10 +126,12 @@ static void enter_stage(struct watcher *watcher, enum burst_stage stage)
 static void take_count(struct watcher *watcher, enum round_part part, size_t count, uintptr_t place)
 {
     struct turn *turn = &watcher->turn;
+    uint64_t spent = turn->pace.spent;
     if (count == 0) /* the thread may have been in a call */
         pace_begin(&turn->pace, engine_overhead(watcher->engine));
     else
         pace_add(&turn->pace, count, place != 0, engine_overhead(watcher->engine));
+    watcher->counting_time += turn->pace.spent - spent;
     if (place && schedule_counts())
         observer_take_place(&watcher->observer, place, false);
     if (part == PART_TRACING && pace_is_known(&turn->pace)) {
@@ -171,7 +176,7 @@ enum engine_mode turn_observe(struct engine_client *client, const uint64_t *reco
     if (moment.part == PART_PAUSE)
         return ENGINE_LEAVE;
     if (watcher->stage == STAGE_NEW) {
-        if (!prepare(watcher, moment.round))
+        if (!prepare(watcher, moment))
             return ENGINE_LEAVE;
         enter_stage(watcher, STAGE_COUNTING);
     }

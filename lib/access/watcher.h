@@ -45,10 +45,11 @@ struct watcher {
      * itself for as long as that handler runs. */
     void *volatile *volatile interruption;
     struct turn turn;
-    uint64_t debt;        /* by how much the analysis has cost more than the schedule allows for */
-    uint64_t accounted;   /* CPU time */
-    uint64_t unseen_time; /* spent in the program since the last burst that counted */
+    uint64_t debt;            /* what the analysis has cost beyond the schedule's allowance */
+    uint64_t accounted;       /* CPU time */
+    uint64_t unseen_time;     /* spent in the program since the last burst that counted */
     uint64_t unseen_accesses; /* made since then while counting, or in a burst that was too short */
+    uint64_t counting_time;   /* since then */
     uint64_t weighed_time;    /* the total time in bursts then */
     struct access_threads_row totals;
     struct code_map map;

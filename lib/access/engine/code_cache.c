@@ -46,13 +46,13 @@ static void emit_operands(struct code_cache *cache, unsigned operation, unsigned
                           struct address address, size_t trailing)
 {
     unsigned rex = (operation & WIDE ? 8 : 0) | high_bit(with) << 2;
-    if (!address.variable)
+    if (!address.is_variable)
         rex |= high_bit(address.index) << 1 | high_bit(address.base);
     if (rex)
         EMIT(cache, 0x40 | rex);
     EMIT(cache, operation & 0xff);
     unsigned field = (with & 7) << 3;
-    if (address.variable) {
+    if (address.is_variable) {
         EMIT(cache, field | 5);
         const uint8_t *next = cache->code + cache->length + sizeof(uint32_t) + trailing;
         emit_32(cache, (const uint8_t *)address.variable - next);

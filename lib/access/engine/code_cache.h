@@ -117,14 +117,15 @@ struct address {
     enum general_register index;
     uint8_t scale;
     int32_t displacement;
-    const void *variable; /* a member of the cache; if set, the rest is ignored */
+    bool is_variable;     /* the members above are then ignored */
+    const void *variable; /* a member of the cache */
 };
 
 #define AT(from, offset) \
     ((struct address){.base = (from), .index = NO_REGISTER, .displacement = (offset)})
 #define INDEXED(from, by, factor, offset) \
     ((struct address){.base = (from), .index = (by), .scale = (factor), .displacement = (offset)})
-#define VARIABLE(member) ((struct address){.variable = (member)})
+#define VARIABLE(member) ((struct address){.is_variable = true, .variable = (member)})
 
 /* The opcode, and WIDE for 64-bit operands. */
 enum operation {
