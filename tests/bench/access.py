@@ -106,7 +106,7 @@ def accuracy(names):
                         for ratio, truth in zip(ratios, truths)) for ratios in runs)
         all_close &= close == len(runs)
         print(f"{name:22}" + "".join(
-            f"{100 * min(ratios):9.2f}{100 * max(ratios):6.2f} /{100 * truth:6.2f}"
+            f"{100 * min(ratios):8.2f}{100 * max(ratios):7.2f} /{100 * truth:6.2f}"
             for ratios, truth in zip(zip(*runs), truths)), f"  {close} of {len(runs)}", flush=True)
     return all_close
 
