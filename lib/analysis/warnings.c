@@ -116,6 +116,7 @@ struct cell run_warnings(struct table *table, struct selection *selection)
     const struct process *processes = profile_processes(selection->profile, &(size_t){0});
     struct key_map keys = {.width = 4};
     ARRAY(struct group) groups = {0};
+    ARRAY_EXTEND(&groups, 0);
     for (size_t i = 0; i < selection->count; i++) {
         const struct process *process = &processes[selection->processes[i]];
         enum trouble trouble = trouble_of(selection->profile, process);

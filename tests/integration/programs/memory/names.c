@@ -1,5 +1,5 @@
 /* Changes one word a line of a block that took a freed one's place, of two globals, and of the
- * stack, while small blocks come and go. */
+ * stack, while small blocks come and go. Each global is used for many bursts. */
 #include <stdlib.h>
 
 enum {
@@ -32,9 +32,9 @@ int main(void)
         small[i] = malloc(i % 64 + 1);
     for (int i = 0; i < SMALL_BLOCKS; i++)
         free(small[i]);
-    for (int round = 0; round < 200; round++) {
+    for (int round = 0; round < 1000; round++) {
         on_heap(kept);
-        on_globals(round < 80 ? east : west);
+        on_globals(round < 400 ? east : west);
         on_the_stack(local);
     }
     free(kept);
