@@ -52,7 +52,10 @@ bench: stage
 clean-local:
 	rm -rf '$(STAGE)' stage.log
 
-EXTRA_DIST += tests/lint.sh tests/other-mpi.sh tests/bench tests/data tests/integration
+# A directory that the build writes to would bring its objects and logs along.
+EXTRA_DIST += tests/lint.sh tests/other-mpi.sh tests/data tests/integration/programs \
+	$(wildcard $(addprefix $(srcdir)/tests/, bench/*.c bench/*.cpp bench/*.F90 bench/*.py \
+	    integration/*.py))
 .PHONY: stage check-mpi check-sanitizers pytest bench $(BENCHMARKS)
 
 print-lint-flags:
