@@ -6,6 +6,7 @@ lib_librecord_la_SOURCES += \
 	%D%/core.h \
 	%D%/extension.c %D%/extension.h \
 	%D%/frames.c %D%/frames.h \
+	%D%/hidden_thread.c %D%/hidden_thread.h \
 	%D%/pair_table.c %D%/pair_table.h \
 	%D%/path_cache.c %D%/path_cache.h \
 	%D%/recorder.c %D%/recorder.h \

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "record/hidden_thread.h"
 #include "record/sampling/kernel.h"
 #include "record/session/session.h"
 
@@ -16,6 +17,11 @@ void meters_start(const char *list)
     counter_plan_make(&plan, list);
     if (plan.problem[0])
         (list ? session_warn : session_note)("counters", "%s", plan.problem);
+    /* The writer reads the meters too, and only PAPI's perf_event component does so without locks.
+     */
+    for (size_t group = 0; group < plan.group_count; group++)
+        if (!plan.groups[group].sources->per_thread)
+            hidden_thread_reveal();
 }
 
 size_t meters_event_count(void)

@@ -41,7 +41,7 @@ MPI_TESTS += \
 	tests/integration/test_endings.py \
 	tests/integration/test_running.py
 
-OTHER_TESTS += tests/integration/test_regions.py
+OTHER_TESTS += tests/integration/test_regions.py tests/integration/test_serial.py
 
 check-kills: stage
 	@$(TEST_SETTINGS) cd $(srcdir) && $(PYTEST) tests/integration/slow_kills.py

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "record/clock.h"
+#include "record/hidden_thread.h"
 #include "record/recorder.h"
 #include "record/sampling/sampling.h"
 #include "record/session/children.h"
@@ -121,7 +122,7 @@ static void identify(struct identity *identity, const struct session_world *worl
     session.identity = identity;
 }
 
-static bool start_recording(void)
+static bool start_recording(bool in_init)
 {
     read_options(true);
     if (session.options.disable)
@@ -147,7 +148,7 @@ static bool start_recording(void)
     if (!children_is_spawned())
         identify(&expected, &(struct session_world){.rank = place.rank, .size = place.size});
 
-    writer_start();
+    writer_start(!in_init && place.size == 1);
     signals_start();
     pthread_atfork(NULL, NULL, in_forked_child);
     sampling_start((unsigned)(session.options.sample_rate + 0.5), session.options.counters);
@@ -169,9 +170,10 @@ bool session_init_begins(void)
         children_take_over_from(run_pid);
     if (is_off || session.options.disable || interception_has_wrong_mpi())
         return false;
-    is_off = !session.pid && !start_recording();
+    is_off = !session.pid && !start_recording(true);
     if (!session_is_recording())
         return false;
+    hidden_thread_reveal();
     thread_attach(THREAD_PROGRAM, 0);
     recorder_notify(RECORDER_INIT_BEGINS);
     session.init_began = clock_ticks();
@@ -322,7 +324,7 @@ __attribute__((constructor)) static void library_loaded(int count, char **argume
     if (!is_off && run_pid == getpid() && !session.pid) {
         children_expect();
         if (!is_wrapper_program())
-            is_off = !start_recording();
+            is_off = !start_recording(false);
     }
     errno = saved_errno;
 }

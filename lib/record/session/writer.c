@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "record/clock.h"
+#include "record/hidden_thread.h"
 #include "record/recorder.h"
 #include "record/sampling/sampling.h"
 #include "record/session/children.h"
@@ -172,7 +173,16 @@ static void thread_ends(struct thread_state *thread)
     }
 }
 
-void writer_start(void)
+static int create_thread(pthread_t *thread, bool is_serial)
+{
+    if (is_serial && hidden_thread_create(thread, run))
+        return 0;
+    static const struct recorder_part part = {.thread_ends = thread_ends};
+    recorder_add_part(&part);
+    return thread_create_unrecorded(thread, NULL, run, NULL);
+}
+
+void writer_start(bool is_serial)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
@@ -182,14 +192,11 @@ void writer_start(void)
     started = clock_monotonic_nanoseconds() - age;
     schedule_save(session.identity, started + age);
 
-    static const struct recorder_part part = {.thread_ends = thread_ends};
-    recorder_add_part(&part);
-
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    int error = thread_create_unrecorded(&thread, NULL, run, NULL);
+    int error = create_thread(&thread, is_serial);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error) {
         session_warn("snapshots", "cannot start a thread (%s), so a killed job keeps no profile",

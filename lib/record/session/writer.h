@@ -3,9 +3,12 @@
 #ifndef RANKPROF_RECORD_SESSION_WRITER_H
 #define RANKPROF_RECORD_SESSION_WRITER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
-void writer_start(void);
+/* In a process that is alone and has not called MPI_Init, the thread is a hidden one. So a snapshot
+ * of rank 0 must not allocate or lock. */
+void writer_start(bool is_serial);
 
 /* Asks for a snapshot, and waits for it at most this many nanoseconds, so that a file system that
  * hangs does not hold the job. The writer ends after a snapshot of a finished process.
