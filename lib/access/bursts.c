@@ -89,8 +89,7 @@ static void tick(struct watcher *watcher, ucontext_t *context)
         watcher_end_burst(watcher);
     }
     uint64_t time = watcher_account(watcher);
-    bool is_open = turn_is_open(watcher);
-    if (!is_open)
+    if (turn_is_over(watcher))
         turn_end(watcher);
     if (is_in_interposer(watcher, context))
         watcher->debt += time;
@@ -98,7 +97,7 @@ static void tick(struct watcher *watcher, ucontext_t *context)
         return;
     watcher->unseen_time += time;
     watcher->totals.native_time += time;
-    if (is_open) {
+    if (turn_is_open(watcher)) {
         watcher->state = BURST_RUNNING;
         watcher->thread->in_burst = true;
         engine_enter_context(watcher->engine, context);

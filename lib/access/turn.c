@@ -31,6 +31,11 @@ bool turn_is_open(const struct watcher *watcher)
     return moment_now(watcher).part != PART_PAUSE;
 }
 
+bool turn_is_over(const struct watcher *watcher)
+{
+    return watchers_held || moment_now(watcher).round != watcher->turn.round;
+}
+
 static void weigh_turn(struct watcher *watcher)
 {
     struct observer *observer = &watcher->observer;

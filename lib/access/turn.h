@@ -7,6 +7,9 @@
 /* Whether the thread may be in a burst now. */
 bool turn_is_open(const struct watcher *watcher);
 
+/* Whether it will not open again. */
+bool turn_is_over(const struct watcher *watcher);
+
 /* The engine's callback of that name. */
 enum engine_mode turn_observe(struct engine_client *client, const uint64_t *records, size_t count,
                               uintptr_t place);

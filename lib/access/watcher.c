@@ -38,7 +38,7 @@ void watcher_end_burst(struct watcher *watcher)
     watcher->totals.burst_time += watcher_account(watcher);
     watcher->stage = STAGE_NEW;
     /* Were a turn weighed as a system call cuts it short, the code before it would gain. */
-    if (!schedule_counts() || !turn_is_open(watcher))
+    if (!schedule_counts() || turn_is_over(watcher))
         turn_end(watcher);
     set_after_call(watcher, NULL);
     watcher->totals.burst_time += watcher_account(watcher);

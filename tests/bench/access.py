@@ -63,9 +63,9 @@ COSTS = {
 
 
 def cost(names):
-    rounds = RUNS or 3
-    print(f"{f'Median of {rounds}':22}{'native':>9}{'rankprof':>10}{'more memory':>13}"
-          f"{'Cachegrind':>12}   target: 1.3 x, 64 MB")
+    rounds = RUNS or 5
+    print(f"{f'Median of {rounds}':22}{'native':>9}{'rankprof':>10}{'least':>7}{'most':>6}"
+          f"{'more memory':>13}{'Cachegrind':>12}   target: 1.3 x, 64 MB")
     all_met = True
     for name in names or COSTS:
         ranks, command, short = COSTS[name]()
@@ -73,11 +73,14 @@ def cost(names):
         watching = RANKPROF, "run", "-o", scratch_directory(), "--collect", "memory-access", "--"
         runs = [[*metered(*command, launcher=launcher),
                  *metered(*watching, *command, launcher=launcher)] for _ in range(rounds)]
-        native, native_peak, watched, peak = map(statistics.median, zip(*runs))
-        met = watched <= 1.3 * native and peak - native_peak <= 64
+        native, native_peak, _, peak = map(statistics.median, zip(*runs))
+        # A shared machine's speed drifts, so each run is compared with the one just before it.
+        ratios = [watched / before for before, _, watched, _ in runs]
+        ratio = statistics.median(ratios)
+        met = ratio <= 1.3 and peak - native_peak <= 64
         all_met &= met
-        print(f"{name:22}{native:7.2f} s{watched / native:8.2f} x{peak - native_peak:10.0f} MB",
-              end="")
+        print(f"{name:22}{native:7.2f} s{ratio:8.2f} x{min(ratios):7.2f}{max(ratios):6.2f}"
+              f"{peak - native_peak:10.0f} MB", end="")
         if short:
             simulated = metered(*cachegrind_command(MIB, os.devnull), *short)[0]
             print(f"{simulated / metered(*short)[0]:10.0f} x", end="")
