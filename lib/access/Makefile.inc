@@ -41,11 +41,19 @@ lib_librankprof_access_la_LDFLAGS = -module -shared -avoid-version -pthread -Wl,
 	-Wl,-z,nodelete -Wl,-Bsymbolic-functions
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/unit/test_engine
-tests_unit_test_engine_SOURCES = tests/unit/test_engine.c tests/unit/random_code.c \
+ENGINE_RIG = tests/unit/engine_rig.c tests/unit/engine_rig.h tests/unit/random_code.c \
 	tests/unit/random_code.h
+check_PROGRAMS += tests/unit/test_engine tests/unit/test_engine_records
+tests_unit_test_engine_SOURCES = tests/unit/test_engine.c $(ENGINE_RIG)
 tests_unit_test_engine_LDADD = lib/libengine.la $(CMOCKA_LIBS)
-OTHER_TESTS += tests/unit/test_engine
+tests_unit_test_engine_records_SOURCES = tests/unit/test_engine_records.c $(ENGINE_RIG)
+tests_unit_test_engine_records_LDADD = lib/libengine.la $(CMOCKA_LIBS)
+OTHER_TESTS += tests/unit/test_engine tests/unit/test_engine_records
+
+check_PROGRAMS += tests/unit/test_schedule
+tests_unit_test_schedule_SOURCES = tests/unit/test_schedule.c %D%/schedule.c
+tests_unit_test_schedule_LDADD = $(CMOCKA_LIBS)
+OTHER_TESTS += tests/unit/test_schedule
 
 check_PROGRAMS += tests/unit/test_ladder
 tests_unit_test_ladder_SOURCES = tests/unit/test_ladder.c %D%/ladder.c %D%/tally.c

@@ -49,6 +49,7 @@ enum {
     EXIT_REASON_BITS = 3,
     MAX_LANES = 16,
     RED_ZONE = 128,
+    STRING_PIECE = 32, /* a repeated string instruction counts as accesses of this size */
 };
 
 /* The two registers that translated code has borrowed from the program, whose values are in
@@ -90,7 +91,8 @@ struct code_cache {
     uint64_t next_address;
     uint64_t cursor; /* where the next record goes; while counting, nothing is stored there */
     uint64_t indirect_branches; /* so far, while counting */
-    uint32_t exit;              /* the reason, and above it an offset in the code */
+    uint8_t string_pieces[8];
+    uint32_t exit; /* the reason, and above it an offset in the code */
     uint32_t lane_site;
     uint32_t lane_bits[MAX_LANES];
     uint8_t lane_indices[64];

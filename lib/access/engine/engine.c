@@ -8,7 +8,6 @@
 
 enum {
     DIRECTION_FLAG = 1 << 10,
-    STRING_PIECE = 32, /* a repeated string instruction counts as accesses of this size */
     SYSTEM_CALL_BYTES = 2,
     /* Nanoseconds that these add at least, on a fast processor. */
     DISPATCH_COST = 80,

@@ -62,14 +62,21 @@ static void emit_comparison(struct code_cache *cache, uint32_t bias)
     EMIT(cache, 0x0f, 0xc9, 0x0f, 0xb6, 0xc9); /* bswap ecx; movzx ecx, cl */
 }
 
-void emit_head(struct code_cache *cache, struct block_slot *block)
+/* Emits an exit for code that has moved rcx to the scratch register, and returns its offset. */
+static uint32_t emit_exit_from_test(struct code_cache *cache, const struct block_slot *block,
+                                    enum exit_reason reason, uint32_t offset)
 {
-    uint32_t full = cache->length;
+    uint32_t start = cache->length;
     emit_new_state(cache, block->address, block->loan);
     cache->state.rcx_register = block->loan.scratch;
     emit_mark(cache);
-    emit_exit(cache, EXIT_OBSERVE, 0);
+    emit_exit(cache, reason, offset);
+    return start;
+}
 
+void emit_head(struct code_cache *cache, struct block_slot *block)
+{
+    uint32_t full = emit_exit_from_test(cache, block, EXIT_OBSERVE, 0);
     block->head = cache->length;
     emit_new_state(cache, block->address, block->loan);
     emit_comparison(cache, 0);
@@ -77,6 +84,26 @@ void emit_head(struct code_cache *cache, struct block_slot *block)
     move_rcx(cache, RCX);
     block->body = cache->length;
     cache->state.unchecked = block->unchecked;
+}
+
+void emit_string_head(struct code_cache *cache, struct block_slot *block, unsigned element_bytes,
+                      unsigned streams, uint32_t copy)
+{
+    uint32_t too_long = emit_exit_from_test(cache, block, EXIT_REPEAT, copy);
+    emit_head(cache, block);
+    move_rcx(cache, block->loan.scratch);
+    EMIT(cache, 0x66, 0xb9, 0, 0, 0xe3, 5); /* mov cx, 0; jrcxz over the jump */
+    emit_jump(cache, too_long);
+    /* A shift would change the flags, so the division is a load that leaves out the low byte. */
+    emit_memory(cache, LEA, RCX,
+                INDEXED(NO_REGISTER, block->loan.scratch, element_bytes, STRING_PIECE - 1));
+    emit_memory(cache, LEA, RCX, INDEXED(NO_REGISTER, RCX, 256 / STRING_PIECE, 0));
+    emit_memory(cache, STORE, RCX, VARIABLE(cache->string_pieces));
+    emit_memory(cache, LOAD_32, RCX, VARIABLE(cache->string_pieces + 1));
+    for (unsigned i = 0; i < streams; i++)
+        emit_memory(cache, LEA, block->loan.cursor,
+                    INDEXED(block->loan.cursor, RCX, sizeof(uint64_t), 0));
+    move_rcx(cache, RCX);
 }
 
 struct side_exit emit_check(struct code_cache *cache)

@@ -34,6 +34,11 @@ void emit_exit(struct code_cache *cache, enum exit_reason reason, uint32_t offse
 /* Emits the head of a block whose address and loan are set, and sets its offsets. */
 void emit_head(struct code_cache *cache, struct block_slot *block);
 
+/* The same for a repeated string instruction, while counting. It counts the accesses of up to
+ * 65,535 elements itself, and leaves more to the dispatcher, which goes on at `copy`. */
+void emit_string_head(struct code_cache *cache, struct block_slot *block, unsigned element_bytes,
+                      unsigned streams, uint32_t copy);
+
 /* Leaves if the batch is full. */
 struct side_exit emit_check(struct code_cache *cache);
 

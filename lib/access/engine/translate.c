@@ -257,25 +257,45 @@ static void emit_body(struct block *block, const struct block_slot *slot)
     }
 }
 
-/* Emits the block of an instruction that needs the dispatcher, and returns its offset. */
-static uint32_t emit_dispatched(struct block *block, const struct instruction *instruction)
+static void emit_string_copy(struct block *block, const struct instruction *instruction)
 {
+    emit_bytes(block->cache, (const void *)instruction->address, instruction->decoded.length);
+    block->cache->state.unchecked = UINT16_MAX;
+    emit_jump_out(block, instruction->next);
+}
+
+static void emit_counted_string(struct block *block, struct block_slot *slot, uint32_t copy)
+{
+    const struct instruction *instruction = &block->instructions[0];
+    unsigned streams = 0;
+    for (unsigned i = 0; i < instruction->decoded.operand_count; i++)
+        streams += instruction_site(instruction, i, &(struct operand_site){0});
+    slot->loan = USUAL_LOAN;
+    emit_string_head(block->cache, slot, instruction->operands[0].size / 8, streams, copy);
+    emit_string_copy(block, instruction);
+}
+
+/* Emits the block of an instruction that may need the dispatcher. */
+static void emit_dispatched(struct block *block, struct block_slot *slot)
+{
+    const struct instruction *instruction = &block->instructions[0];
     struct code_cache *cache = block->cache;
     uint32_t copy = cache->length;
     if (instruction->flow == FLOW_REPEAT) {
         emit_new_state(cache, instruction->address, NO_LOAN);
-        emit_bytes(cache, (const void *)instruction->address, instruction->decoded.length);
-        cache->state.unchecked = UINT16_MAX;
-        emit_jump_out(block, instruction->next);
+        emit_string_copy(block, instruction);
+        if (cache->mode == ENGINE_COUNT) {
+            emit_counted_string(block, slot, copy);
+            return;
+        }
     }
-    uint32_t entry = cache->length;
+    slot->head = slot->body = cache->length;
     bool is_plain_call = instruction->flow == FLOW_SYSTEM_CALL && instruction->decoded.length == 2;
     emit_new_state(cache, instruction->address, NO_LOAN);
     if (instruction->flow == FLOW_REPEAT)
         emit_exit(cache, EXIT_REPEAT, copy);
     else
         emit_exit(cache, is_plain_call ? EXIT_SYSTEM_CALL : EXIT_NATIVE, 0);
-    return entry;
 }
 
 struct block_slot translate_block(struct block *block, struct mark from)
@@ -285,7 +305,7 @@ struct block_slot translate_block(struct block *block, struct mark from)
     block->side_exit_count = 0;
     decode_block(block);
     if (block->count == 0) {
-        slot.head = slot.body = emit_dispatched(block, &block->instructions[0]);
+        emit_dispatched(block, &slot);
     } else {
         unsigned unchecked = from.unchecked + from.records;
         slot.loan = entry_loan(block, from.loan);
