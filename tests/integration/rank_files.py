@@ -15,6 +15,8 @@ TABLES = {
     "process": (1, "launch world rank size state ending ending_frame ticks_per_second started_at "
                    "init_began init_ended finalize_began finalize_ended saved next_save paused "
                    "concurrent_calls host pid cpus program command label batch_job"),
+    "timeline": (3, "bin began duration"),
+    "region_timeline": (5, "region time bin began duration mpi_time calls"),
     "modules": (10, "path build_id"),
     "frames": (11, "parent kind module offset name"),
     "regions": (13, "parent name"),
@@ -23,6 +25,8 @@ TABLES = {
     "calls": (16, "thread frame function region communicator calls time min_time max_time"),
     "peers": (18, "call direction world rank messages bytes"),
     "samples": (30, "thread frame function region activity samples cpu_time"),
+    "access_threads": (45, "thread bursts observed burst_time native_time counted_time"),
+    "access_sites": (47, "frame kind accesses fetches narrow_fetches"),
 }
 
 
@@ -84,7 +88,8 @@ class Rank:
         snapshot = section(0, 0, len(self.texts), texts)
         for table, (number, columns) in TABLES.items():
             body = b"".join(varint(cell) for row in self.rows[table] for cell in row)
-            snapshot += section(number, len(columns.split()), len(self.rows[table]), body)
+            if body:
+                snapshot += section(number, len(columns.split()), len(self.rows[table]), body)
         return snapshot
 
     def write(self, directory="result"):

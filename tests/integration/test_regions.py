@@ -39,6 +39,18 @@ def test_a_timeline_shows_when_and_how_long_its_region_was_open(result):
     assert total(output, "duration") == pytest.approx(regions["output"]["time"], rel=0.02)
 
 
+@pytest.mark.parametrize("shift", [-SECOND // 500, SECOND // 500])
+def test_an_edge_that_is_a_little_off_carries_no_region_into_another_row(shift):
+    rank, width = Rank(0, 1), SECOND // 4
+    region = rank.add("regions", parent=0, name="brief")
+    stretch = {"bin": 4, "began": SECOND + shift, "duration": width}
+    rank.add("timeline", **stretch)
+    rank.add("region_timeline", region=region, time=width // 5, mpi_time=0, calls=1000, **stretch)
+    rank.write()
+    (row,) = view("result", "timeline", "--region", "brief")
+    assert (row["start"], row["duration"], row["calls"]) == (1, pytest.approx(0.05), 1000)
+
+
 def test_a_timeline_has_the_counts_of_its_region(result):
     rows = view(result, "timeline", "--region", "output")
     counters = [row for row in view(result, "counters", "--region", "output") if row["total"]]

@@ -2,8 +2,8 @@
 import shutil
 
 import pytest
-from rank_files import query
-from support import SOURCE, by, view
+from rank_files import SECOND, Rank, query
+from support import SOURCE, by, rankprof, view
 
 DATA = SOURCE / "tests" / "data"
 
@@ -31,3 +31,16 @@ def test_the_merged_file_needs_neither_program_nor_source():
     assert site["path"] == ["main", "pass_on"] and site["line"] == 6
     assert query(DATA / "format-1.db", "SELECT text FROM source_lines WHERE line = 6") == [
         ((DATA / "ring.c").read_text().splitlines()[5],)]
+
+
+def test_accesses_that_were_recorded_without_regions_count_for_the_run_and_for_no_region():
+    rank = Rank(0, 1)
+    rank.add("regions", parent=0, name="solve")
+    rank.add("access_threads", thread=0, bursts=100, observed=10**8, burst_time=SECOND,
+             native_time=9 * SECOND, counted_time=9 * SECOND)
+    rank.add("access_sites", frame=rank.frame(["main"]), kind=0, accesses=10**9, fetches=10**8,
+             narrow_fetches=10**8)
+    rank.write()
+    assert by("cache_bytes", view("result", "cache"))[32 << 10]["miss_ratio"] == pytest.approx(0.1)
+    answer = rankprof("report", "result", "--view", "cache", "--region", "solve")
+    assert "without their regions" in " ".join((answer.stdout + answer.stderr).split())

@@ -70,14 +70,29 @@ struct stretch {
     size_t first_bin, end_bin;
 };
 
+/* A process's edges are a little off those of the axis, which must not carry a region into a bin
+ * before its beginning or after its end. So overhangs go, as long as `needed` seconds remain. */
+static void trim_overhangs(struct stretch *stretch, double width, double needed)
+{
+    double began = ceil(stretch->began / width) * width;
+    if (began - stretch->began < width / 4 && stretch->ended - began >= fmax(needed, width / 4))
+        stretch->began = began;
+    double ended = floor(stretch->ended / width) * width;
+    if (stretch->ended - ended < width / 4 && ended - stretch->began >= fmax(needed, width / 4))
+        stretch->ended = ended;
+}
+
+/* `open` is the part of the duration that the process spent in the region. */
 static struct stretch stretch_of(const struct scan *scan, size_t process, uint64_t began,
-                                 uint64_t duration)
+                                 uint64_t duration, uint64_t open)
 {
     struct stretch stretch = {0};
     if (began == FORMAT_UNKNOWN || duration == FORMAT_UNKNOWN || duration == 0)
         return stretch;
     stretch.began = scan->job_starts[scan->processes[process].job] + (double)began * NANOSECOND;
     stretch.ended = stretch.began + (double)duration * NANOSECOND;
+    if (scan->region)
+        trim_overhangs(&stretch, scan->axis.width, (double)open * NANOSECOND);
     stretch.first_bin = (size_t)fmin(stretch.began / scan->axis.width, (double)scan->axis.bins);
     stretch.end_bin = (size_t)fmin(ceil(stretch.ended / scan->axis.width), (double)scan->axis.bins);
     return stretch;
@@ -110,7 +125,7 @@ static void resample(void *context, size_t process, size_t count, const uint32_t
         /* The kernel counts resident pages only roughly, so they can seem to exceed their peak. */
         uint64_t peak = scan->processes[process].row->peak_memory;
         uint64_t memory = row->memory != FORMAT_UNKNOWN && row->memory > peak ? peak : row->memory;
-        struct stretch stretch = stretch_of(scan, process, row->began, row->duration);
+        struct stretch stretch = stretch_of(scan, process, row->began, row->duration, time);
         for (size_t bin = stretch.first_bin; bin < stretch.end_bin; bin++) {
             double seconds = overlap(scan, stretch, bin);
             double share = seconds / (stretch.ended - stretch.began);
@@ -246,7 +261,7 @@ static void add_counts(void *context, size_t process, size_t count, const uint32
         size_t first = key_map_add(&totals->events, &row->event) * TIMELINE_BINS;
         if (first == totals->counts.count)
             ARRAY_EXTEND(&totals->counts, TIMELINE_BINS);
-        struct stretch stretch = stretch_of(scan, process, row->began, row->duration);
+        struct stretch stretch = stretch_of(scan, process, row->began, row->duration, 0);
         for (size_t bin = stretch.first_bin; bin < stretch.end_bin; bin++)
             totals->counts.items[first + bin] +=
                 known(row->count) * overlap(scan, stretch, bin) / (stretch.ended - stretch.began);
