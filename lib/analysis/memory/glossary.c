@@ -12,7 +12,7 @@ const struct glossary_entry glossary_memory[] = {
     {"in bursts",
      "Elapsed time in which --collect memory-access watched the program and slowed it. No sample "
      "is taken then.",
-     "Up to two fifths of the time outside MPI with the default --access-budget; the program works "
+     "Up to half of the time outside MPI with the default --access-budget; the program works "
      "on meanwhile.",
      "Take times from a run without --collect memory-access."},
     {"cache_bytes", "The size of the modelled cache, which has 16 ways and serves one thread.",
