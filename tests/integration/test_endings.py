@@ -76,8 +76,9 @@ def test_the_end_of_one_rank_leaves_profiles_of_all(how, ending, marker):
     ("_exit", "exit(6) without MPI_Finalize", None),
 ])
 def test_a_rank_ends_with_the_status_that_it_has_unprofiled(how, ending, caller):
-    # The shell reports its child's status, which launchers do not pass on reliably.
-    report = ["sh", "-c", '"$@"; echo $? >status.$PMI_RANK$PMIX_RANK', "sh"]
+    # The shell reports its child's status, which launchers do not pass on reliably. Were it then to
+    # end well, MPICH 5's launcher could leave the other rank waiting.
+    report = ["sh", "-c", '"$@"; echo $? >status.$PMI_RANK$PMIX_RANK; kill -KILL $$', "sh"]
     statuses = []
     for profiler in [], [RANKPROF, "run", "-o", "result"]:
         mpirun(2, *report, *profiler, build("endings.c"), how, 2, status=None,
