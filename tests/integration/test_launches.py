@@ -53,7 +53,9 @@ def test_a_missing_command_fails_as_it_does_without_the_profiler(spawning):
         pytest.skip(f"{MPI} hangs on a missing command even without the profiler")
     profiled = mpirun(1, RANKPROF, "run", "-o", "result", spawning, "missing", status=None)
     assert plain.returncode != 0
-    assert (profiled.returncode, profiled.stdout) == (plain.returncode, plain.stdout)
+    assert profiled.returncode == plain.returncode
+    # Open MPI 5's launcher sometimes adds a zero byte.
+    assert profiled.stdout.replace("\0", "") == plain.stdout.replace("\0", "")
 
 
 def test_programs_in_different_directories_share_one_result():

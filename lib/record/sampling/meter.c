@@ -17,8 +17,7 @@ void meters_start(const char *list)
     counter_plan_make(&plan, list);
     if (plan.problem[0])
         (list ? session_warn : session_note)("counters", "%s", plan.problem);
-    /* The writer reads the meters too, and only PAPI's perf_event component does so without locks.
-     */
+    /* The writer reads the meters too, and only perf_event does that without locks. */
     for (size_t group = 0; group < plan.group_count; group++)
         if (!plan.groups[group].sources->per_thread)
             hidden_thread_reveal();

@@ -40,8 +40,10 @@ static void exit_from_handler(int number)
 static void end(const char *how)
 {
     pthread_t thread;
-    if (strcmp(how, "MPI_Abort") == 0)
+    if (strcmp(how, "MPI_Abort") == 0) {
         MPI_Abort(MPI_COMM_WORLD, 3); /* the abort */
+        pause();                      /* MPICH 5 may return before its launcher has ended the job */
+    }
     if (strcmp(how, "handled") == 0)
         signal(SIGSEGV, exit_from_handler);
     if (strcmp(how, "segv") == 0 || strcmp(how, "handled") == 0)
