@@ -11,6 +11,7 @@ TESTS = $(MPI_TESTS) $(OTHER_TESTS)
 TEST_EXTENSIONS = .py
 AM_TESTS_ENVIRONMENT = $(TEST_SETTINGS)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+LOG_COMPILER = $(srcdir)/tests/unit/tap.sh
 PY_LOG_DRIVER = $(LOG_DRIVER)
 PY_LOG_COMPILER = $(PYTEST) -qq --tap
 check_DATA = stage
@@ -53,7 +54,8 @@ clean-local:
 	rm -rf '$(STAGE)' stage.log
 
 # A directory that the build writes to would bring its objects and logs along.
-EXTRA_DIST += tests/lint.sh tests/other-mpi.sh tests/data tests/integration/programs \
+EXTRA_DIST += tests/lint.sh tests/other-mpi.sh tests/unit/tap.sh tests/data \
+	tests/integration/programs \
 	$(wildcard $(addprefix $(srcdir)/tests/, bench/*.c bench/*.cpp bench/*.F90 bench/*.py \
 	    integration/*.py))
 .PHONY: stage check-mpi check-sanitizers pytest bench $(BENCHMARKS)

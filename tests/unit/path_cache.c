@@ -118,7 +118,7 @@ static void paths_through_one_site_are_unwound_once_each(void **state)
 {
     (void)state;
 #ifndef __x86_64__
-    print_message("only x86-64 has a path cache\n");
+    print_message("skipped: only x86-64 has a path cache\n");
     skip();
 #endif
     cache.unwinds = 0;

@@ -157,8 +157,10 @@ static void indirect_targets_that_share_a_slot_are_told_apart(void **state)
 static void a_gather_reports_its_active_lanes(void **state)
 {
     (void)state;
-    if (!__builtin_cpu_supports("avx2"))
+    if (!__builtin_cpu_supports("avx2")) {
+        print_message("skipped: this processor has no AVX2\n");
         skip();
+    }
     EXPECT_ACCESSES(gather_probe,
                     INDICES "vmovdqu 1b(%rip), %xmm1; vpcmpeqd %ymm2, %ymm2, %ymm2;"
                             "vpxor %xmm3, %xmm3, %xmm3; vblendpd $4, %ymm3, %ymm2, %ymm2;"
@@ -169,8 +171,10 @@ static void a_gather_reports_its_active_lanes(void **state)
 static void a_scatter_reports_its_active_lanes(void **state)
 {
     (void)state;
-    if (!__builtin_cpu_supports("avx512f"))
+    if (!__builtin_cpu_supports("avx512f")) {
+        print_message("skipped: this processor has no AVX-512\n");
         skip();
+    }
     EXPECT_ACCESSES(scatter_probe,
                     INDICES "vmovdqu32 1b(%rip), %zmm21; mov $0x8005, %eax; kmovw %eax, %k3;"
                             "vscatterdps %zmm0, 256(%rdi,%zmm21,4){%k3}; vmovups 64(%rdi), %zmm2",
