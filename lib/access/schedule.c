@@ -14,6 +14,10 @@ enum {
     LONGER = 90 * MILLISECOND,
 };
 
+/* No thread can time what counting adds, or the cold caches and predictors that a burst leaves. On
+ * older processors, that takes the cost so far beyond the allowances. */
+static const double untimed_cost = 1.2;
+
 static double budget;
 
 void schedule_set_budget(double share)
@@ -54,7 +58,7 @@ static enum round_part part_at(uint64_t since, uint64_t pauses, bool is_long)
 struct moment schedule_moment(uint64_t now)
 {
     uint64_t cost = schedule_counts() ? TRACING_ALLOWANCE + COUNTING_ALLOWANCE : WINDOW;
-    uint64_t native = (uint64_t)(((double)cost + (double)LONGER / ROUNDS) / budget);
+    uint64_t native = (uint64_t)(((double)cost + (double)LONGER / ROUNDS) * untimed_cost / budget);
     uint64_t pause = native > WINDOW - cost ? native - (WINDOW - cost) : 0;
     uint64_t length = ROUNDS * (pause + WINDOW) + LONGER;
     uint64_t cycle = now / length, since = now % length;
