@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 #include "access/machine.h"
 #include "access/schedule.h"
 #include "access/turn.h"
+#include "record/next_function.h"
 
 enum {
     HELD_IN_INIT = 1,
@@ -244,6 +246,13 @@ static void hold(unsigned reason, bool held)
         set_timer(watcher);
 }
 
+static void forget_code(uintptr_t start, size_t size)
+{
+    for (struct watcher *watcher = watchers; watcher; watcher = watcher->next)
+        if (code_map_doubt(&watcher->map, start, size))
+            engine_invalidate(watcher->engine);
+}
+
 static void notify(enum recorder_event event)
 {
     switch (event) {
@@ -266,10 +275,19 @@ static void notify(enum recorder_event event)
         watchers = own_watcher = NULL;
         break;
     case RECORDER_UNLOADED:
-        for (const struct watcher *watcher = watchers; watcher; watcher = watcher->next)
-            engine_invalidate(watcher->engine);
+        forget_code(0, UINTPTR_MAX);
         break;
     }
+}
+
+/* A program that patches its code leaves the same mappings behind, from the second time on. */
+EXPORTED int mprotect(void *start, size_t size, int protection)
+{
+    __typeof__(mprotect) *next = NEXT(mprotect);
+    int result =
+        next ? next(start, size, protection) : (int)syscall(SYS_mprotect, start, size, protection);
+    forget_code((uintptr_t)start, size);
+    return result;
 }
 
 static void save(struct encoder *encoder, uint64_t now)

@@ -1,7 +1,11 @@
 /* Sorts the executable mappings of the process by the names of their files. */
 #include "access/code_map.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "access/access.h"
 
@@ -42,7 +46,16 @@ enum code_class code_class_of(const char *path)
 
 static uint32_t identity_of(const struct mapping *mapping)
 {
-    return hash_bits(hash_bits(mapping->inode, 63) + mapping->start + 3 * mapping->end, 32);
+    uint64_t source = hash_bits(hash_bits(mapping->inode, 63) + mapping->file_offset, 63);
+    return hash_bits(source + mapping->start + 3 * mapping->end, 32);
+}
+
+static uint32_t hash_name(const char *path, size_t length)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < length; i++)
+        hash = hash_bits(hash + (unsigned char)path[i], 63);
+    return (uint32_t)(hash >> 31) | 1;
 }
 
 static void add_to_signature(const struct mapping *mapping, void *signature)
@@ -65,6 +78,8 @@ static void add_range(const struct mapping *mapping, void *context)
         .module_start = module.start,
         .module_end = module.end,
         .identity = identity_of(mapping),
+        .name =
+            strcmp(mapping->path, "[vdso]") ? hash_name(mapping->path, strlen(mapping->path)) : 0,
         .class = code_class_of(mapping->path),
     };
 }
@@ -72,15 +87,47 @@ static void add_range(const struct mapping *mapping, void *context)
 bool code_map_refresh(struct code_map *map)
 {
     uint64_t signature = 0;
+    map->is_in_doubt = false;
     if (map->count > 0 && services->mappings_scan(add_to_signature, &signature) &&
         signature == map->signature)
         return false;
+    map->is_changing = true;
     map->signature = map->count = 0;
     services->mappings_scan(add_range, map);
+    map->is_changing = false;
     return true;
 }
 
-const struct code_range *code_map_find(const struct code_map *map, uintptr_t address)
+/* The kernel has a link for each mapping of a file, named by its exact bounds. */
+static bool is_still_mapped(const struct code_range *range)
+{
+    char link[64], path[NAME_MAX];
+    snprintf(link, sizeof link, "/proc/self/map_files/%lx-%lx", range->start, range->end);
+    ssize_t length = syscall(SYS_readlink, link, path, sizeof path);
+    return length > 0 && hash_name(path, length) == range->name;
+}
+
+bool code_map_still_holds(const struct code_map *map)
+{
+    bool holds = map->count > 0 && !map->is_in_doubt;
+    for (const struct code_range *range = map->ranges; holds && range < map->ranges + map->count;
+         range++)
+        holds = !range->is_used || !range->name || is_still_mapped(range);
+    return holds;
+}
+
+/* A map that is being made anew may lack the range, so it is doubted too. */
+bool code_map_doubt(struct code_map *map, uintptr_t start, size_t size)
+{
+    bool holds_code = map->is_changing;
+    for (size_t i = 0; i < map->count && !holds_code; i++)
+        holds_code = start + size > map->ranges[i].start && start < map->ranges[i].end;
+    if (holds_code || map->is_changing)
+        map->is_in_doubt = holds_code = true;
+    return holds_code;
+}
+
+struct code_range *code_map_find(const struct code_map *map, uintptr_t address)
 {
     for (size_t low = 0, high = map->count; low < high;) {
         size_t middle = (low + high) / 2;
@@ -89,7 +136,7 @@ const struct code_range *code_map_find(const struct code_map *map, uintptr_t add
         else if (address >= map->ranges[middle].end)
             low = middle + 1;
         else
-            return &map->ranges[middle];
+            return (struct code_range *)&map->ranges[middle];
     }
     return NULL;
 }

@@ -93,14 +93,15 @@ static void begin_turn(struct watcher *watcher, struct moment moment)
 static bool prepare(struct watcher *watcher, struct moment moment)
 {
     struct turn *turn = &watcher->turn;
-    if (moment.round != turn->round)
+    bool is_new = moment.round != turn->round;
+    if (is_new)
         begin_turn(watcher, moment);
     else if (!schedule_counts() && pace_is_known(&turn->pace))
         turn->pace = (struct pace){0};
     if (turn->is_skipped)
         return false;
     uint64_t began = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    if (code_map_refresh(&watcher->map))
+    if ((is_new || !code_map_still_holds(&watcher->map)) && code_map_refresh(&watcher->map))
         engine_flush(watcher->engine);
     bool is_safe = handlers_wrap_all();
     turn->chores += nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began;

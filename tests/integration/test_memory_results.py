@@ -44,6 +44,11 @@ def test_reading_a_file_does_not_end_a_burst():
     assert_same("md5sum", *["data"] * 3 * LENGTH)
 
 
+@pytest.mark.parametrize("how", ["again", "writable", "unseen"])
+def test_code_that_the_program_patches(how):
+    assert_same(build("memory/patching.c", compiler=os.environ["CC"]), how)
+
+
 def test_openmp():
     assert_same(build("memory/team.c", "-fopenmp", "-lm", compiler=os.environ["CC"]), 60 * LENGTH)
 
