@@ -127,7 +127,7 @@ bool code_map_doubt(struct code_map *map, uintptr_t start, size_t size)
     return holds_code;
 }
 
-struct code_range *code_map_find(const struct code_map *map, uintptr_t address)
+const struct code_range *code_map_find(const struct code_map *map, uintptr_t address)
 {
     for (size_t low = 0, high = map->count; low < high;) {
         size_t middle = (low + high) / 2;
@@ -136,7 +136,7 @@ struct code_range *code_map_find(const struct code_map *map, uintptr_t address)
         else if (address >= map->ranges[middle].end)
             low = middle + 1;
         else
-            return (struct code_range *)&map->ranges[middle];
+            return &map->ranges[middle];
     }
     return NULL;
 }

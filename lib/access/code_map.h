@@ -51,7 +51,7 @@ bool code_map_still_holds(const struct code_map *map);
 bool code_map_doubt(struct code_map *map, uintptr_t start, size_t size);
 
 /* NULL for code that belongs to no file, or that can be overwritten. */
-struct code_range *code_map_find(const struct code_map *map, uintptr_t address);
+const struct code_range *code_map_find(const struct code_map *map, uintptr_t address);
 
 /* Whether these bytes hold any code or global variable. */
 bool code_map_overlaps(const struct code_map *map, uintptr_t start, size_t size);

@@ -58,13 +58,14 @@ bool watcher_resume(struct watcher *watcher)
 
 static struct code_permit permit(struct engine_client *client, uintptr_t address, bool called)
 {
-    struct code_range *range = code_map_find(&((struct watcher *)client)->map, address);
+    struct code_map *map = &((struct watcher *)client)->map;
+    const struct code_range *range = code_map_find(map, address);
     /* The recorder stands in for these two, but would not resume the burst after them. */
     bool sets_mask = address == (uintptr_t)sigprocmask || address == (uintptr_t)pthread_sigmask;
     if (!range || range->class == CODE_NATIVE ||
         (range->class == CODE_WRAPPERS && called && !sets_mask))
         return (struct code_permit){0};
-    range->is_used = true;
+    map->ranges[range - map->ranges].is_used = true;
     return (struct code_permit){.end = range->end, .silent = range->class != CODE_RECORDED};
 }
 

@@ -46,7 +46,7 @@ def test_reading_a_file_does_not_end_a_burst():
 
 @pytest.mark.parametrize("how", ["again", "writable", "unseen"])
 def test_code_that_the_program_patches(how):
-    assert_same(build("memory/patching.c", compiler=os.environ["CC"]), how)
+    assert_same(build("memory/patching.c", compiler=os.environ["CC"]), how, 2000000 * LENGTH)
 
 
 def test_openmp():
