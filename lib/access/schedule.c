@@ -5,7 +5,7 @@
 #include "access/access.h"
 
 enum {
-    ROUNDS = 33, /* with one long window; odd, so that it meets every sample of sets */
+    ROUNDS = 21, /* with one long window; odd, so that it meets every sample of sets */
     PACING = 4500 * MICROSECOND,
     SHORT_TRACING = 5500 * MICROSECOND,
     SLICES = 2,

@@ -44,7 +44,7 @@ static void every_round_traces_and_the_allowances_fit_the_budget(void **state)
     for (size_t i = 0; i < sizeof budgets / sizeof *budgets; i++) {
         struct survey survey = survey_at(budgets[i]);
         assert_in_range(survey.stretches[PART_TRACING], survey.rounds - 1, survey.rounds + 1);
-        assert_in_range(survey.long_rounds, survey.rounds / 33, survey.rounds / 33 + 1);
+        assert_in_range(survey.long_rounds, survey.rounds / 21, survey.rounds / 21 + 1);
         double added = (double)survey.rounds * (COUNTING_ALLOWANCE + TRACING_ALLOWANCE);
         assert_true(added <= budgets[i] * ((double)STEP * STEPS - added));
     }
